@@ -4,6 +4,8 @@ import type { Finding, Suppression } from "./review.ts";
 export interface Draft extends Omit<Finding, "id" | "symbol" | "quote" | "excerpt" | "inline"> {
   readonly blocks: boolean;
   readonly shadow: boolean;
+  /** False when its line is a guess, so that it belongs in the summary. */
+  readonly placed: boolean;
 }
 
 /** What one source of findings (the rules, the linters, the model) adds to a review. */
@@ -33,6 +35,7 @@ export function draft(fields: Pick<Draft, Essentials> & Partial<Draft>): Draft {
     otherRules: [],
     blocks: false,
     shadow: false,
+    placed: true,
     ...fields,
   };
 }

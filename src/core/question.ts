@@ -53,10 +53,13 @@ export interface Model {
   notices(): readonly string[];
 }
 
-type Wording = Pick<Question, "purpose" | "system" | "prompt" | "model" | "measure" | "memo">;
+interface Wording extends Pick<Question, "purpose" | "system" | "prompt" | "model" | "measure" | "memo"> {
+  /** Checks replies in place of the schema that is asked for, where less than that will do. */
+  readonly accept?: z.ZodType;
+}
 
 /** A question whose reply is described and checked by `reply`. Its id comes from its wording, unless `key` is given. */
-export function question(wording: Wording, reply: z.ZodType, key: unknown = wording.prompt): Question {
+export function question({ accept, ...wording }: Wording, reply: z.ZodType, key: unknown = wording.prompt): Question {
   const { $schema: _, ...schema } = z.toJSONSchema(reply, {
     // Providers refuse bounds and defaults in a strict schema; `check` enforces them.
     override: ({ jsonSchema }) => {
@@ -64,7 +67,7 @@ export function question(wording: Wording, reply: z.ZodType, key: unknown = word
     },
   });
   const check = (value: unknown): string | null => {
-    const { error } = reply.safeParse(value);
+    const { error } = (accept ?? reply).safeParse(value);
     return error ? z.prettifyError(error) : null;
   };
   return { ...wording, id: digest([wording.purpose, wording.system, wording.model, schema, key]), schema, check };
