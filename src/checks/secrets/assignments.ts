@@ -1,0 +1,81 @@
+import { type Setting, type Span, spanOf } from "./span.ts";
+import { isDummy, isDummyToken, isReference, looksLikePassword, looksRandom } from "./values.ts";
+
+const KEYWORD =
+  "pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|_auth|(?:api|access|private|secret|signing|encryption|master|license|auth|app|client|jwt|hmac|aes)[_.-]?key|密码|パスワード";
+const SUFFIX = "(?:[_.-]?(?:base|value|prod|production|live|\\d{1,2}))?";
+const SPACE = "[ \\t]{0,40}";
+/** TypeScript's, Python's and Rust's `: str`, Go's ` string`, and C's `[]`. */
+const TYPE = `(?::${SPACE}&?(?:'static )?(?:str|string)| string|\\[\\d{0,4}\\])?`;
+const OPERATORS = [
+  `\\\\?["'\`]?\\]?${TYPE}${SPACE}(?::=|=>|={1,3}|!==?|:|：)${SPACE}(?:\\n${SPACE}(?=["']))?`,
+  // A setter, a lookup's default, and a name that is paired with its value as in Kubernetes or XML.
+  `\\((?=["'])|["']${SPACE},${SPACE}(?=["'])|["'\\])]{0,2} (?:\\|\\||\\?\\?|or) (?=["'])`,
+  `["']?,?\\s{1,60}"?value"?${SPACE}[:=]${SPACE}|>| (?=["'])`,
+];
+const QUOTED = `(?:[bru@]|\\[\\]byte\\()?(?<quote>["'\`])(?<quoted>(?:(?!\\k<quote>)[^\\\\\\n]|\\\\.){4,2048})\\k<quote>`;
+const BARE = `(?:\\\\")?(?<bare>[^\\s"'\`,;&<>(){}[\\]\\\\]{4,2048})`;
+const ASSIGNMENT = new RegExp(
+  `(?<keyword>${KEYWORD})${SUFFIX}(?<operator>${OPERATORS.join("|")})(?:${QUOTED}|${BARE})`,
+  "gi",
+);
+const PASSWORD = /^(?:pass|pwd|密码|パスワード)/i;
+/** Names whose values are published on purpose, are made up, or are no credential. */
+const HARMLESS_NAME =
+  /public|publishable|site|anon|example|sample|dummy|fake|mock|test|hash|csrf|page_?token|next_?token|sync_?token|(?:by|com|render|sub|first|second|low|high|multi)[_-]?pass$/i;
+const PUBLIC_VALUE = /^(?:pk_(?:live|test)_|phc_|pub[\da-f]{32}|0x[\da-f]{40}$|eyJ[\w-]+\.)/i;
+
+interface Assignment {
+  readonly name: string;
+  readonly value: string;
+  readonly password: boolean;
+}
+
+function isWorthMasking({ value, password }: Assignment, quoted: boolean): boolean {
+  if (isReference(value)) return false;
+  if (looksRandom(value) || looksLikePassword(value)) return true;
+  if (!password) return false;
+  if (/pass|pwd|secret|^(?:true|false|null|none|string|required|optional|undefined)$/i.test(value)) return false;
+  return /^[!-~]+$/.test(value) ? !/^[./#*&!|]/.test(value) : quoted && /^[a-z]+(?: [a-z]+){3,}$/.test(value);
+}
+
+function isCertain({ name, value, password }: Assignment, setting: Setting): boolean {
+  if (setting.illustrative || HARMLESS_NAME.test(name) || PUBLIC_VALUE.test(value)) return false;
+  if (isDummy(value) || isDummyToken(value, setting) || !looksLikePassword(value)) return false;
+  // A constant that holds the name of a field, such as `smtp2-password`, is words that repeat its own name.
+  return (
+    looksRandom(value) ||
+    (password && !(/^[\w.:-]+$/.test(value) && /[_.:-]/.test(value) && /pass|secret|pwd|key/i.test(value)))
+  );
+}
+
+/** In code, a value without quotes is an expression, unless it stands in a connection string, a URL or a comment. */
+function standsInText(before: string, operator: string): boolean {
+  if (operator === ">") return /<[\w.-]*$/.test(before);
+  if (operator.includes("\\")) return true;
+  return (
+    (operator === "=" && /(?:[;?&"']|--)[\w.-]*$/.test(before)) || /(?:^|\n)[ \t]*(?:\/\/|#) ?[\w. -]*$/.test(before)
+  );
+}
+
+/** Values given to a name that says they are secret, in code, configuration, connection strings and prose. */
+export function assignmentSpans(text: string, setting: Setting): Span[] {
+  return [...text.matchAll(ASSIGNMENT)].flatMap((match) => {
+    const { keyword = "", operator = "", quoted, bare = "" } = match.groups ?? {};
+    const before = text.slice(Math.max(0, match.index - 60), match.index);
+    const following = text[match.index + match[0].length] ?? "";
+    if (quoted === undefined) {
+      const isValue = (setting.bare && operator !== ">") || standsInText(before, operator);
+      if (!isValue || (/[({[]/.test(following) && /^[\w.$]*$|\$$/.test(bare))) return [];
+    }
+    const name = (/[\w.-]*$/.exec(before)?.[0] ?? "") + keyword;
+    const assignment = { name, value: quoted ?? bare, password: PASSWORD.test(keyword) || /secret$/i.test(keyword) };
+    // These forms also fit lists of names, lookups and sentences, so a plain word after them means nothing.
+    const loose = !/[:=：>]/.test(operator) || /==|!=/.test(operator) || /^pass$/i.test(name);
+    if (!isWorthMasking(loose ? { ...assignment, password: false } : assignment, quoted !== undefined)) return [];
+    // In `"password="+pw1+"&"`, what stands between the quotes is code.
+    if (quoted !== undefined && /^[+,.)].*[+,.(]$/.test(quoted) && !looksRandom(quoted.slice(1, -1))) return [];
+    const kind = PASSWORD.test(keyword) ? "password" : "secret value";
+    return [spanOf(match, assignment.value, kind, isCertain(assignment, setting), quoted === undefined ? 0 : 1)];
+  });
+}
