@@ -1,0 +1,90 @@
+import type { PlumblineError } from "../core/error.ts";
+import type { Category, Priority } from "../core/priority.ts";
+import type { Place } from "../core/review.ts";
+import type { Action } from "./action-schema.ts";
+import type { Fault } from "./fault.ts";
+import { ruleFault } from "./rule-faults.ts";
+import type { WrittenRule } from "./rule-schema.ts";
+import type { Entry } from "./rules-file.ts";
+import type { Scope } from "./scope.ts";
+import type { Trigger } from "./trigger-schema.ts";
+import { listOf, priorityOf } from "./vocabulary.ts";
+
+/** A small change to one file. A null `before` adds the file, and a null `after` removes it. */
+export interface Example {
+  readonly path: string | null;
+  readonly before: string | null;
+  readonly after: string | null;
+  /** Other paths that the same change touches. */
+  readonly alongside: readonly string[];
+}
+
+/** A rule whose parts fit together, with its defaults filled in. checks/ compiles its patterns when a file needs them. */
+export interface Rule {
+  readonly id: string;
+  readonly name: string;
+  readonly description: string;
+  readonly priority: Priority;
+  readonly category: Category;
+  readonly shadow: boolean;
+  /** Has a `block` action. A shadow rule still blocks nothing. */
+  readonly blocks: boolean;
+  readonly suppressible: boolean;
+  readonly builtIn: boolean;
+  /** Empty for every file. */
+  readonly scope: readonly string[];
+  /** Empty for every language. */
+  readonly languages: readonly string[];
+  /** By scope and languages together. */
+  readonly covers: Scope;
+  /** Empty for a checklist rule. */
+  readonly triggers: readonly Trigger[];
+  readonly actions: readonly Action[];
+  readonly examples: { readonly flagged: readonly Example[]; readonly allowed: readonly Example[] };
+  readonly source: { readonly sentence: string; readonly path?: string; readonly line?: number } | null;
+  readonly place: Place;
+  readonly written: WrittenRule;
+  /** The error, with file and line, for a fault whose keys start at this rule. */
+  readonly error: (fault: Fault) => Promise<PlumblineError>;
+}
+
+function examplesOf(written: NonNullable<WrittenRule["examples"]>["flagged"] = []): Example[] {
+  return written
+    .map((each) => (typeof each === "string" ? { code: each } : each))
+    .map(({ path = null, before = null, code, alongside = [] }) => {
+      return { path, before, after: code ?? (before === null ? "" : null), alongside };
+    });
+}
+
+export async function compileRule(
+  { written, place, error }: Entry<WrittenRule>,
+  scopeOf: (globs: readonly string[]) => Scope,
+  builtIn: boolean,
+): Promise<Rule> {
+  const fault = ruleFault(written);
+  if (fault) throw await error(fault);
+  const { id, triggers = [], actions = [], examples, source = null } = written;
+  const scope = listOf(written.scope);
+  const languages = listOf(written.languages);
+  return {
+    id,
+    name: written.name?.trim() ?? id,
+    description: written.description?.trim() ?? "",
+    priority: priorityOf(written.priority ?? "P1"),
+    category: written.category ?? "maintainability",
+    shadow: written.mode === "shadow",
+    blocks: actions.some(({ type }) => type === "block"),
+    suppressible: written.suppressible ?? false,
+    builtIn,
+    scope,
+    languages,
+    covers: scopeOf(scope),
+    triggers,
+    actions,
+    examples: { flagged: examplesOf(examples?.flagged), allowed: examplesOf(examples?.allowed) },
+    source: typeof source === "string" ? { sentence: source } : source,
+    place,
+    written,
+    error,
+  };
+}
