@@ -1,3 +1,4 @@
+import { holdsMask } from "../core/mask.ts";
 import type { Finding, Review } from "../core/review.ts";
 
 export interface Reported extends Finding {
@@ -25,7 +26,7 @@ export function placeOf({ linePath, line, endLine }: Reported): string | null {
 
 /** The replacement's lines, or null when there is nothing that could be applied to the new file. */
 export function replacementOf({ suggestion, side, line }: Finding): string[] | null {
-  if (suggestion === null || side === "old" || line === null) return null;
+  if (suggestion === null || side === "old" || line === null || holdsMask(suggestion)) return null;
   return suggestion === "" ? [] : suggestion.replace(/\r?\n$/, "").split(/\r?\n/);
 }
 

@@ -12,6 +12,11 @@ type Renderer = (review: Review, options: RenderOptions) => string;
 const RENDERERS = {
   text: async () => (await import("./text.ts")).renderText,
   json: async () => (await import("./json.ts")).jsonText,
+  markdown: async () => (await import("./markdown.ts")).renderMarkdown,
+  github: async () => (await import("./github.ts")).renderGithub,
+  sarif: async () => (await import("./sarif.ts")).renderSarif,
+  codequality: async () => (await import("./codequality.ts")).renderCodeQuality,
+  rdjson: async () => (await import("./rdjson.ts")).renderRdjson,
 } satisfies Record<string, () => Promise<Renderer>>;
 
 export type Format = keyof typeof RENDERERS;
