@@ -80,7 +80,7 @@ function instructionEntries(
   });
 }
 
-function fit(entries: readonly Entry[], files: readonly FileChange[], maxTokens: number): readonly Entry[] {
+function withinBudget(entries: readonly Entry[], files: readonly FileChange[], maxTokens: number): readonly Entry[] {
   if (entries.reduce((sum, entry) => sum + entry.tokens, 0) <= maxTokens) return entries;
   const score = scorer(files);
   const ranked = entries
@@ -149,7 +149,7 @@ export async function loadGuidelines(
           distinct.set(key, { ...first, passage: { ...first.passage, scope } });
         }
       }
-      const kept = fit([...distinct.values()], shown, maxTokens);
+      const kept = withinBudget([...distinct.values()], shown, maxTokens);
       return { passages: kept.map((entry) => entry.passage), omitted: distinct.size - kept.length };
     },
     appliesTo: (passage, path) => copiesOf(passage).some((entry) => entry.document.covers(path)),
