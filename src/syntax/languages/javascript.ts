@@ -1,0 +1,32 @@
+import type { Language } from "../language.ts";
+
+export const javascript: Language = {
+  id: "javascript",
+  name: "JavaScript",
+  family: "javascript",
+  aliases: ["js", "jsx"],
+  extensions: ["js", "jsx", "mjs", "cjs"],
+  interpreters: ["node", "nodejs"],
+  grammar: { builtIn: "JavaScript" },
+  functions: ["function_declaration", "generator_function_declaration", "method_definition"],
+  lambdas: ["arrow_function", "function_expression", "generator_function"],
+  types: ["class_declaration", "class"],
+  variables: ["variable_declarator", "field_definition"],
+  imports: ["import_statement"],
+  comments: ["comment"],
+  nesting: [
+    "if_statement",
+    "for_statement",
+    "for_in_statement",
+    "while_statement",
+    "do_statement",
+    "switch_statement",
+    "try_statement",
+  ],
+  wrappers: ["export_statement", "lexical_declaration", "variable_declaration"],
+  decorators: ["decorator"],
+  nameOf: (node) => node.field("property")?.text(),
+  contexts: ["…", "(…)", "class C { … }", "try {} …", "switch (x) { … }"],
+  readings: { pair: "({ … })", jsx_attribute: "<a … />" },
+  spellings: ["quotes", "optional-chain"],
+};
