@@ -1,0 +1,77 @@
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, readFile, realpath, rm, symlink, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { isSecretFile } from "../checks/secrets/secret-files.ts";
+import type { FileChange } from "../core/change.ts";
+import type { Snapshot, Subject } from "../core/snapshot.ts";
+
+const FILES_AT_ONCE = 500;
+/** A commit can be crafted to hold paths that git itself would refuse to check out. */
+const UNSAFE = /(?:^|[\\/])(?:\.\.|\.git)(?:[\\/]|$)/i;
+
+async function holds(root: string, file: FileChange): Promise<boolean> {
+  if (file.status === "removed") return !existsSync(join(root, file.path));
+  if (file.kind !== "text") return true;
+  const bytes = await readFile(join(root, file.path)).catch(() => null);
+  if (bytes === null) return false;
+  const lines = new TextDecoder().decode(bytes).split(/\r?\n/);
+  const expected = file.text.split("\n");
+  const same = (from: number, to?: number): boolean =>
+    lines.slice(from, to).join("\n") === expected.slice(from, to).join("\n");
+  return file.known ? file.known.every(({ line, endLine }) => same(line - 1, endLine)) : same(0);
+}
+
+async function holdsChange(root: string, files: readonly FileChange[]): Promise<boolean> {
+  for (const file of files) if (!(await holds(root, file))) return false;
+  return true;
+}
+
+async function layOut(snapshot: Snapshot, folder: string, root: string | null, signal: AbortSignal): Promise<void> {
+  const paths = (await snapshot.list()).filter((path) => !UNSAFE.test(path) && !isSecretFile(path));
+  for (let first = 0; first < paths.length; first += FILES_AT_ONCE) {
+    signal.throwIfAborted();
+    for (const [path, text] of await snapshot.read(paths.slice(first, first + FILES_AT_ONCE))) {
+      await mkdir(dirname(join(folder, path)), { recursive: true });
+      // A snapshot keeps no modes, and a team's script must still start.
+      await writeFile(join(folder, path), text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+    }
+  }
+  if (root === null) return;
+  // The links come last, so that nothing is ever written through one.
+  const projects = paths.filter((path) => /(?:^|\/)(?:package\.json|pyproject\.toml)$/.test(path)).map(dirname);
+  for (const installed of [".", ...projects].flatMap((project) => [
+    join(project, "node_modules"),
+    join(project, ".venv"),
+  ])) {
+    const link = join(folder, installed);
+    if (existsSync(join(root, installed)) && existsSync(dirname(link)) && !existsSync(link))
+      await symlink(join(root, installed), link, "junction");
+  }
+}
+
+/**
+ * Calls `use` with a folder that holds the code under review: the working tree if it does, or else a temporary copy.
+ * Null when there is neither.
+ */
+export async function withCheckout<Result>(
+  subject: Subject,
+  signal: AbortSignal,
+  use: (folder: string) => Promise<Result>,
+): Promise<Result | null> {
+  const { root, after, change } = subject;
+  if (root !== null && (await holdsChange(root, change.files))) return use(await realpath(root));
+  if (after === null) return null;
+  const folder = await realpath(await mkdtemp(join(tmpdir(), "plumbline-lint-")));
+  try {
+    await layOut(after, folder, root, signal);
+    return (await holdsChange(
+      folder,
+      change.files.filter(({ path }) => !isSecretFile(path)),
+    ))
+      ? await use(folder)
+      : null;
+  } finally {
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
