@@ -1,0 +1,8 @@
+/** The limits on one run's model work. */
+export const MODEL_DEFAULTS = {
+  timeoutMs: 120_000,
+  deadlineMs: 15 * 60_000,
+  concurrency: 8,
+  maxTokens: 2_000_000,
+  maxRequests: 500,
+} as const;
