@@ -1,15 +1,13 @@
 // Bundles the command and the library into dist/. Each dynamic import becomes a chunk that loads only when used.
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 
 rmSync("dist", { recursive: true, force: true });
 await build({
-  entryPoints: Object.fromEntries(
-    Object.entries({ cli: "src/cli/main.ts", index: "src/index.ts" }).filter(([, path]) => existsSync(path)),
-  ),
+  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",
   bundle: true,

@@ -17,3 +17,8 @@ function xdgDirectory(env: Environment, variable: string, inHome: string): strin
   // A relative path would land in the reviewed repository, and the XDG specification says to ignore it.
   return join(base && isAbsolute(base) ? base : join(env.HOME || homedir(), inHome), "plumbline");
 }
+
+/** For the user's own settings. */
+export function configDirectory(env: Environment): string {
+  return xdgDirectory(env, "XDG_CONFIG_HOME", ".config");
+}

@@ -82,3 +82,17 @@ export async function answerSteps<Result>(
   while (!step.done) step = await steps.next(await Promise.all(step.value.map(ask)));
   return step.value;
 }
+
+/** Runs two pieces of work side by side, so that their questions share rounds. */
+export async function* together<A, B>(first: Steps<A>, second: Steps<B>): Steps<[A, B]> {
+  let [a, b] = await Promise.all([first.next([]), second.next([])]);
+  while (!a.done || !b.done) {
+    const split = a.done ? 0 : a.value.length;
+    const answers = yield [...(a.done ? [] : a.value), ...(b.done ? [] : b.value)];
+    [a, b] = await Promise.all([
+      a.done ? a : first.next(answers.slice(0, split)),
+      b.done ? b : second.next(answers.slice(split)),
+    ]);
+  }
+  return [a.value, b.value];
+}

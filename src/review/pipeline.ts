@@ -1,0 +1,98 @@
+import type { Masker } from "../checks/secrets/masker.ts";
+import type { FileChange } from "../core/change.ts";
+import { joinOutcomes, type Outcome } from "../core/outcome.ts";
+import type { ReadUrl } from "../core/ports.ts";
+import type { Priority } from "../core/priority.ts";
+import type { Steps } from "../core/question.ts";
+import type { FileCoverage, Review } from "../core/review.ts";
+import type { Subject } from "../core/snapshot.ts";
+import type { Policy } from "../policy/policy.ts";
+import type { Effort } from "./effort.ts";
+import type { Observations } from "./observations.ts";
+import { ruleSteps } from "./rules/steps.ts";
+import { keptFromModel } from "./selection.ts";
+import { judge } from "./verdict.ts";
+
+/** Whoever answers the questions: a model, or a host agent. */
+export interface Reader {
+  readonly name: string;
+  readonly contextTokens: number;
+}
+
+export interface Job {
+  readonly subject: Subject;
+  readonly policy: Policy;
+  readonly masker: Masker;
+  readonly linted: Outcome;
+  readonly readUrl: ReadUrl;
+  /** Null for a review by rules alone. */
+  readonly reader: Reader | null;
+  readonly context: string | null;
+  readonly language: string;
+  readonly effort: Effort;
+  readonly maxTokens: number;
+  readonly maxFiles: number;
+  readonly failOn: Priority | null;
+  readonly dryRun: boolean;
+  readonly today: string;
+}
+
+const UNOBSERVED: Observations = { summary: "", praise: null, unread: new Map() };
+
+function unreadGaps(unread: ReadonlyMap<string, string>): string[] {
+  const counts = new Map<string, number>();
+  for (const reason of unread.values()) counts.set(reason, (counts.get(reason) ?? 0) + 1);
+  return [...counts].map(
+    ([reason, count]) => `The model did not read ${count} ${count === 1 ? "file" : "files"}. ${reason}`,
+  );
+}
+
+function sizeOf(files: readonly FileChange[]): string {
+  const lines = (side: "added" | "removed"): number =>
+    files.flatMap((file) => file.edits).reduce((sum, edit) => sum + edit[side].length, 0);
+  return files.length === 0 ? "" : `+${lines("added")} −${lines("removed")}`;
+}
+
+/** The whole review, for every interface. The caller answers its questions and fills in `usage`. */
+export async function* reviewSteps(job: Job): Steps<Review> {
+  const { subject, policy, masker, reader, language, readUrl } = job;
+  const { change, guarded } = subject;
+  const kept = new Map(change.files.map((file) => [file, keptFromModel(file, { excluded: policy.excluded, guarded })]));
+  const modelFiles = change.files.filter((file) => !kept.get(file));
+
+  // Rules go first: they must not lose their budget to the model's reading, which is then told what they found.
+  const contextTokens = reader?.contextTokens ?? null;
+  const checked = joinOutcomes([
+    yield* ruleSteps({ subject, policy, masker, modelFiles, contextTokens, readUrl, language }),
+    job.linted,
+  ]);
+  const observed = reader
+    ? yield* (await import("./reading.ts")).readChange(job, reader, modelFiles, checked)
+    : UNOBSERVED;
+
+  const outcome = joinOutcomes([checked, observed, { gaps: unreadGaps(observed.unread) }]);
+  const gate = { failOn: job.failOn, dryRun: job.dryRun, maxInline: policy.settings.maxInline };
+  const { status, reason, verdict, ...findings } = await judge(outcome, change, masker, gate);
+  const coverageOf = (file: FileChange): FileCoverage => {
+    const unread = reader ? observed.unread.get(file.path) : "no model is used";
+    const state = kept.get(file) ?? {
+      status: unread === undefined ? "reviewed" : "rules-only",
+      reason: unread ?? null,
+    };
+    return { path: file.path, oldPath: file.oldPath, ...state };
+  };
+  return {
+    version: 1,
+    status,
+    reason,
+    verdict,
+    summary: observed.summary || sizeOf(change.files),
+    praise: observed.praise,
+    language,
+    model: reader?.name ?? null,
+    change: { base: change.base, head: change.head, pullRequest: change.pullRequest },
+    ...findings,
+    files: change.files.map(coverageOf),
+    usage: { requests: 0, promptTokens: 0, replyTokens: 0, cacheHits: 0 },
+  };
+}

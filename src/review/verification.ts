@@ -1,0 +1,120 @@
+import { lookUp } from "../context/look-up.ts";
+import { mapLine } from "../core/lines.ts";
+import { type Question, question, type Steps } from "../core/question.ts";
+import type { Assignment } from "./assignment.ts";
+import { type Claim, CONFIDENCE } from "./claims.ts";
+import { allowanceFor, EFFORTS } from "./effort.ts";
+import { fitting } from "./fitting.ts";
+import { squeeze } from "./grounding.ts";
+import { printAround, printSnippet } from "./listing.ts";
+import { VERIFY_SYSTEM, verifyReply } from "./prompts/verify.ts";
+
+export type Ruling =
+  { readonly verdict: "holds" | "unsettled" } | { readonly verdict: "refuted" | "unasked"; readonly reason: string };
+
+const CLAIMS_PER_REQUEST = 3;
+const TOKENS_PER_NAME = 450;
+const MARGIN = 8;
+const COMMENT = /^(\/\/|\/\*|\*|#(?![[a-z])|--|<!--|""")/;
+
+type Found = Awaited<ReturnType<typeof lookUp>>;
+
+function surroundings({ draft, file }: Claim): string {
+  const old = draft.line ?? 1;
+  const edit = file.edits.findLast(({ oldStart }) => oldStart <= old);
+  const line = draft.side === "new" ? old : (mapLine(file.edits, "old", old) ?? edit?.newStart ?? 1);
+  return printAround(file, { line: Math.max(1, line - MARGIN), endLine: line + MARGIN });
+}
+
+function verifyQuestion(claims: readonly Claim[], found: Found, maxTokens: number): Question {
+  const names = [...new Set(claims.flatMap((claim) => claim.check))];
+  const results = found.filter(({ name }) => names.includes(name));
+  const perName = Math.min(TOKENS_PER_NAME, maxTokens / names.length);
+  const prompt = [
+    ...claims.map(
+      (claim, index) =>
+        `## Claim ${index + 1}\n${JSON.stringify(`${claim.draft.title}. ${claim.draft.detail}`)}\nOn: ${JSON.stringify(claim.quote)}\n${surroundings(claim)}`,
+    ),
+    `## Search results\n${results.map(({ name, count }) => `${JSON.stringify(name)} is on ${count} lines.`).join(" ")}`,
+    ...new Set(results.flatMap(({ snippets }) => fitting(snippets, perName, printSnippet).map(printSnippet))),
+  ].join("\n\n");
+  return question(
+    { purpose: "verify", system: VERIFY_SYSTEM, prompt },
+    verifyReply,
+    prompt.replace(/^([+-]?)\d+ | is on \d+ lines/gm, "$1"),
+  );
+}
+
+/** Only code that the request showed can refute a finding: not a comment in the change, nor the verifier's word. */
+function isCodeIn(prompt: string, evidence: string): boolean {
+  const [wanted = ""] = evidence
+    .split("\n")
+    .map((line) => squeeze(line.replace(/^[+-]?\d+ /, "")))
+    .filter(Boolean);
+  const code = [...prompt.matchAll(/^[+-]?\d+ (.*)$/gm)].map((match) => (match[1] ?? "").trim());
+  return (
+    wanted !== "" &&
+    !COMMENT.test(evidence.trim()) &&
+    code.some(
+      (line) =>
+        !COMMENT.test(line) && squeeze(line.replace(/\s(\/\/|#) .*/, "")).includes(wanted.replace(/\/\/.*/, "")),
+    )
+  );
+}
+
+function chunks<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
+    items.slice(index * size, (index + 1) * size),
+  );
+}
+
+/**
+ * Tests the claims that rest on unseen code against that code. Claims come grouped by the request that made them,
+ * so that a change to one request leaves the others' verification cached.
+ */
+export async function* verify(
+  groups: readonly (readonly Claim[])[],
+  assignment: Assignment,
+): Steps<Map<Claim, Ruling>> {
+  const { subject, skip } = assignment;
+  const effort = EFFORTS[assignment.effort];
+  const rulings = new Map<Claim, Ruling>();
+  const names = new Map(groups.flat().map((claim) => [claim, claim.check]));
+  let open = groups.map((claims) => claims.filter((claim) => claim.check.length > 0));
+  for (const claim of open.flat()) rulings.set(claim, { verdict: "unsettled" });
+
+  for (let round = 0; round < effort.lookUps && subject.after && open.flat().length > 0; round++) {
+    const asked = (claim: Claim): Claim => ({ ...claim, check: names.get(claim) ?? [] });
+    const found = await lookUp([...new Set(open.flat().flatMap((claim) => asked(claim).check))], subject, { skip });
+    const batches = open.flatMap((claims) => chunks(claims, CLAIMS_PER_REQUEST));
+    const room = allowanceFor(effort, assignment.contextTokens).listing;
+    const questions = batches.map((claims) => verifyQuestion(claims.map(asked), found, room));
+    const answers = yield questions;
+    open = batches.map((claims, batch) =>
+      claims.filter((claim, index) => {
+        const answer = answers[batch];
+        if (!answer?.ok) {
+          rulings.set(claim, { verdict: "unasked", reason: answer?.reason ?? "" });
+          return false;
+        }
+        const said = verifyReply.parse(answer.value).verdicts.find((verdict) => verdict.claim === index + 1);
+        if (said?.verdict === "holds") rulings.set(claim, { verdict: "holds" });
+        if (said?.verdict === "refuted" && isCodeIn(questions[batch]?.prompt ?? "", said.evidence ?? "")) {
+          rulings.set(claim, { verdict: "refuted", reason: `Refuted by this code: ${said.evidence?.trim()}` });
+        }
+        if (said?.verdict !== "unsettled" || said.check.length === 0) return false;
+        names.set(claim, [...new Set([...claim.check, ...said.check.slice(0, 3)])]);
+        return true;
+      }),
+    );
+  }
+  return rulings;
+}
+
+/** A claim's confidence once it has been tested, or could not be. */
+export function confidenceAfter(claim: Claim, ruling: Ruling | undefined): number {
+  const stated = claim.draft.confidence;
+  if (!ruling) return stated;
+  if (ruling.verdict === "holds") return stated > CONFIDENCE.possible ? CONFIDENCE.shown : CONFIDENCE.likely;
+  return stated === CONFIDENCE.shown ? CONFIDENCE.likely : CONFIDENCE.possible;
+}
