@@ -36,7 +36,8 @@ async function policyOfFile(given: string, root: string | null, cwd: string): Pr
     return real === null || pathInside(top, real) === null ? null : readFromDisk(real).catch(() => null);
   };
   const shown = (path: string): string => (fromRoot === null ? join(dirname(given), path) : path);
-  return compilePolicy(await readRulesFiles({ path: fromRoot ?? basename(file), text }, read, shown));
+  const policy = await compilePolicy(await readRulesFiles({ path: fromRoot ?? basename(file), text }, read, shown));
+  return { ...policy, fromRepository: false };
 }
 
 async function policyOfRepository(source: Snapshot): Promise<Policy> {

@@ -17,6 +17,8 @@ export interface Policy {
   readonly rules: readonly Rule[];
   /** The paths that it was read from, the first file first: from the repository's root if they are inside it. */
   readonly files: readonly string[];
+  /** False when --rules named the file. */
+  readonly fromRepository: boolean;
   readonly excluded: Scope;
   /** What the user should know of how it was found. */
   readonly notices: readonly string[];
@@ -45,7 +47,7 @@ export async function compilePolicy(files: RulesFiles): Promise<Policy> {
   }
   const settings = mergeSettings(files.settings.map(({ written }) => written));
   const excluded = settings.exclude.length > 0 ? scopeOf(settings.exclude) : (): boolean => false;
-  return { settings, rules: [...rules.values()], files: files.paths, excluded, notices: [] };
+  return { settings, rules: [...rules.values()], files: files.paths, fromRepository: true, excluded, notices: [] };
 }
 
 /** The policy of a rules file that is held in memory, with the files that it includes by path. */

@@ -1,5 +1,6 @@
 import type { Action, Query } from "./action-schema.ts";
 import type { Fault } from "./fault.ts";
+import { unknownLanguage } from "./languages.ts";
 import type { WrittenRule } from "./rule-schema.ts";
 import { didYouMean } from "./spelling.ts";
 import type { Trigger } from "./trigger-schema.ts";
@@ -84,6 +85,7 @@ export function ruleFault(rule: WrittenRule): Fault | null {
     );
   }
   return (
+    unknownLanguage(listOf(rule.languages)) ??
     firstFault("triggers", triggers, triggerFault) ??
     firstFault("actions", actions, (action, index) => actionFault(action, index, rule)) ??
     unknownVariable(rule)

@@ -1,8 +1,11 @@
 import type { PlumblineError } from "../core/error.ts";
 import type { Category, Priority } from "../core/priority.ts";
 import type { Place } from "../core/review.ts";
+import type { Language } from "../syntax/language.ts";
+import { languageOf } from "../syntax/languages.ts";
 import type { Action } from "./action-schema.ts";
 import type { Fault } from "./fault.ts";
+import { languagesNamed } from "./languages.ts";
 import { ruleFault } from "./rule-faults.ts";
 import type { WrittenRule } from "./rule-schema.ts";
 import type { Entry } from "./rules-file.ts";
@@ -33,10 +36,10 @@ export interface Rule {
   readonly builtIn: boolean;
   /** Empty for every file. */
   readonly scope: readonly string[];
-  /** Empty for every language. */
-  readonly languages: readonly string[];
-  /** By scope and languages together. */
-  readonly covers: Scope;
+  /** Those named, then the rest of their families. Empty for every file. */
+  readonly languages: readonly Language[];
+  /** By scope and languages together. The text tells the language of a script with no extension. */
+  readonly covers: (path: string, text?: string) => boolean;
   /** Empty for a checklist rule. */
   readonly triggers: readonly Trigger[];
   readonly actions: readonly Action[];
@@ -65,7 +68,8 @@ export async function compileRule(
   if (fault) throw await error(fault);
   const { id, triggers = [], actions = [], examples, source = null } = written;
   const scope = listOf(written.scope);
-  const languages = listOf(written.languages);
+  const languages = languagesNamed(listOf(written.languages));
+  const scoped = scopeOf(scope);
   return {
     id,
     name: written.name?.trim() ?? id,
@@ -78,7 +82,10 @@ export async function compileRule(
     builtIn,
     scope,
     languages,
-    covers: scopeOf(scope),
+    covers:
+      languages.length === 0
+        ? scoped
+        : (path, text) => scoped(path) && languages.includes(languageOf(path, text) as Language),
     triggers,
     actions,
     examples: { flagged: examplesOf(examples?.flagged), allowed: examplesOf(examples?.allowed) },

@@ -1,0 +1,102 @@
+import type { FileChange } from "../core/change.ts";
+import { linesOf, textOf } from "../core/lines.ts";
+import type { Rule } from "../policy/rule.ts";
+import { checkPatterns, detectorsOf } from "./detectors.ts";
+import type { Detector, Match } from "./match.ts";
+
+export interface Hit {
+  readonly rule: Rule;
+  readonly match: Match;
+}
+
+/** A rename counts under both names, so that moving a file out of a scope does not hide what it removes. */
+export function inScope(rule: Pick<Rule, "covers">, file: FileChange): boolean {
+  return rule.covers(file.path, file.text) || (file.oldPath !== null && rule.covers(file.oldPath));
+}
+
+/** Once for each place, however many triggers or patterns find it, and in file order. */
+async function matchesIn(rule: Rule, file: FileChange, change: readonly FileChange[]): Promise<Match[]> {
+  const byPlace = new Map<string, Match>();
+  for (const detector of detectorsOf(rule)) {
+    for (const match of detector.mayMatch(file) ? await detector.find(file, change) : []) {
+      const place = `${match.side} ${match.range?.line} ${match.column}`;
+      const leftScope = match.side === "new" && match.range !== null && !rule.covers(file.path, file.text);
+      if (!byPlace.has(place) && !leftScope) byPlace.set(place, match);
+    }
+  }
+  return [...byPlace.values()].sort((a, b) => (a.range?.line ?? 0) - (b.range?.line ?? 0) || a.column - b.column);
+}
+
+/**
+ * Every match of the rules' triggers that the change touches. `sees` keeps files from a rule.
+ * Rejects before any matching if a rule that covers a changed file has an unusable pattern.
+ */
+export async function matchRules(
+  rules: readonly Rule[],
+  change: readonly FileChange[],
+  sees: (rule: Rule, file: FileChange) => boolean = () => true,
+): Promise<{ readonly hits: Hit[]; readonly blindSpots: string[] }> {
+  const covered = new Map<Rule["covers"], ReadonlySet<FileChange>>();
+  const active: { rule: Rule; detectors: readonly Detector[]; scoped: ReadonlySet<FileChange> }[] = [];
+  const hits: Hit[] = [];
+  const blindSpots = new Set<string>();
+  for (const rule of rules) {
+    const scoped = covered.get(rule.covers) ?? new Set(change.filter((file) => inScope(rule, file)));
+    covered.set(rule.covers, scoped);
+    if (scoped.size === 0) continue;
+    await checkPatterns(rule, [...scoped]);
+    const detectors = detectorsOf(rule);
+    active.push({ rule, detectors, scoped });
+    const whole = detectors.flatMap((each) => each.findInAll?.([...scoped].filter((file) => sees(rule, file))) ?? []);
+    for (const match of whole) hits.push({ rule, match });
+  }
+  // File by file, so that one index of words and one syntax tree serve every rule, and can then be dropped.
+  for (const file of change) {
+    for (const { rule, detectors, scoped } of active) {
+      if (!scoped.has(file) || !sees(rule, file) || !detectors.some((each) => each.mayMatch(file))) continue;
+      const matches = await matchesIn(rule, file, change);
+      for (const match of matches) hits.push({ rule, match });
+      const blind = matches.length > 0 || rule.builtIn ? [null] : detectors.map((each) => each.blindSpot?.(file));
+      if (blind.every(Boolean))
+        blindSpots.add(
+          `Rule ${rule.id} did not run on some files in its scope: ${blind[0]}. Mend the pattern, or narrow the rule with \`languages\`.`,
+        );
+    }
+  }
+  return { hits, blindSpots: [...blindSpots] };
+}
+
+/** The lines on which the rule would fire if the change had written the whole file. */
+async function untouchedLines(rule: Rule, file: FileChange): Promise<number[]> {
+  const edits = [{ oldStart: 1, newStart: 1, removed: [], added: linesOf(textOf(file, "new")) }];
+  const matches = await matchesIn(rule, { ...file, status: "added", oldPath: null, edits }, [file]);
+  return [...new Set(matches.flatMap(({ range }) => range?.line ?? []))];
+}
+
+/** One rule's matches in one file or, if it has none, the reason as a clause. Questions are not asked. */
+export async function explainRule(
+  rule: Rule,
+  file: FileChange,
+  change: readonly FileChange[] = [file],
+): Promise<{ readonly matches: readonly Match[]; readonly reason: string | null }> {
+  const missed = (reason: string): { matches: Match[]; reason: string } => ({ matches: [], reason });
+  if (!inScope(rule, file))
+    return missed(
+      `the file is outside its scope (${[...rule.scope, ...rule.languages.map(({ id }) => id)].join(", ")})`,
+    );
+  if (rule.triggers.length === 0)
+    return missed("it has no trigger: a model is asked its question about every change in scope");
+  await checkPatterns(rule, [file]);
+  const detectors = detectorsOf(rule);
+  const scoped = change.filter((each) => inScope(rule, each));
+  const matches = [
+    ...(await matchesIn(rule, file, change)),
+    ...detectors.flatMap((each) => each.findInAll?.(scoped) ?? []),
+  ];
+  if (matches.length > 0) return { matches, reason: null };
+  const lines = await untouchedLines(rule, file);
+  if (lines.length > 0)
+    return missed(`it matches at line ${lines.slice(0, 5).join(", ")}, but the change does not touch that`);
+  const kind = file.kind === "text" ? [] : [`the file is not read as text (${file.kind})`];
+  return missed([...new Set([...kind, ...detectors.map((each) => each.miss(file, change))])].join("; "));
+}

@@ -1,0 +1,96 @@
+import type { FileChange, Side } from "../../core/change.ts";
+import { textOf, touches } from "../../core/lines.ts";
+import type { Fault } from "../../policy/fault.ts";
+import { languagesInScope } from "../../policy/languages.ts";
+import type { Rule } from "../../policy/rule.ts";
+import type { TriggerOf } from "../../policy/trigger-schema.ts";
+import { listOf } from "../../policy/vocabulary.ts";
+import type { Language } from "../../syntax/language.ts";
+import { literalsOf, mayMatch, type PatternSpec } from "../../syntax/literals.ts";
+import { findMatches } from "../../syntax/matching.ts";
+import { parseSide } from "../../syntax/parse.ts";
+import { PatternError } from "../../syntax/pattern.ts";
+import { type Detector, type Match, match } from "../match.ts";
+import { compiledFor, parsesInAny } from "../patterns.ts";
+import { watching } from "../removal.ts";
+import { languageOn, lineStarts, sideWatched } from "../side-text.ts";
+
+function specsOf({ pattern, rule, constraints: written, utils }: TriggerOf<"ast-match">): PatternSpec[] {
+  const entries = Object.entries(written ?? {}).map(
+    ([name, each]) => [name, typeof each === "string" ? { regex: each } : each] as const,
+  );
+  if (rule) return [{ rule, constraints: Object.fromEntries(entries), utils }];
+  const patterns = listOf(pattern);
+  const binds = (text: string, name: string): boolean =>
+    text.split(/[^\w$]+/).some((word) => word.replace(/^\$+/, "$") === name.replace(/^\$*/, "$"));
+  return patterns.map((text) => {
+    // A constraint holds for the patterns that have its metavariable.
+    const own = entries.filter(([name]) => binds(text, name) || !patterns.some((other) => binds(other, name)));
+    return { pattern: text, constraints: Object.fromEntries(own), utils };
+  });
+}
+
+/** A pattern may be meant for only some of the languages in scope, so it is at fault only if it parses in none. */
+function faultIn(specs: readonly PatternSpec[], rule: Rule, files: readonly FileChange[]): Fault | null {
+  const possible = rule.languages.length > 0 ? rule.languages : languagesInScope(rule.scope);
+  const present = files.slice(0, 20).flatMap((file) => languageOn(file, "new") ?? []);
+  const languages = [...new Set([...present, ...possible])];
+  if (languages[0] === undefined) {
+    return { keys: [], cause: "no file in its scope has a grammar", advice: "Use a regex trigger for these files." };
+  }
+  for (const [index, spec] of specs.entries()) {
+    if (parsesInAny(spec, languages)) continue;
+    const { message, advice } = compiledFor(spec, languages[0]) as PatternError;
+    return { keys: "rule" in spec ? ["rule"] : ["pattern", index], cause: message, advice };
+  }
+  return null;
+}
+
+export function astDetector(trigger: TriggerOf<"ast-match">, rule: Rule): Detector {
+  const specs = specsOf(trigger).map((spec) => ({ spec, literals: literalsOf(spec) }));
+  const watched = sideWatched(trigger);
+  const possibleIn = (file: FileChange, side: Side): PatternSpec[] =>
+    file.edits.length > 0 && languageOn(file, side)
+      ? specs.filter(({ literals }) => mayMatch(literals, textOf(file, side))).map(({ spec }) => spec)
+      : [];
+  const unparsedIn = (language: Language | null): boolean =>
+    language !== null && specs.every(({ spec }) => compiledFor(spec, language) instanceof PatternError);
+
+  async function findOn(file: FileChange, side: Side): Promise<Match[]> {
+    const possible = possibleIn(file, side);
+    const source = possible.length > 0 ? await parseSide(file, side) : null;
+    if (!source) return [];
+    const patterns = possible.flatMap((spec) => {
+      const compiled = compiledFor(spec, source.language);
+      return compiled instanceof PatternError ? [] : [compiled];
+    });
+    return findMatches(source, patterns)
+      .flat()
+      .filter((found) => touches(file, side, found) && (trigger.context === undefined || found.withinFunction))
+      .map(({ line, endLine, start, text, captures }) => {
+        const column = start - (lineStarts(file, side)[line - 1] ?? 0);
+        return match({ file, side, range: { line, endLine }, column, text: text.replace(/\n$/, ""), captures });
+      });
+  }
+
+  return {
+    fault: async (files) =>
+      faultIn(
+        specs.map(({ spec }) => spec),
+        rule,
+        files ?? [],
+      ),
+    mayMatch: (file) => possibleIn(file, watched).length > 0,
+    find: watching(trigger, findOn),
+    blindSpot(file) {
+      const language = languageOn(file, watched);
+      return unparsedIn(language) ? `its pattern does not parse as ${language?.name}` : null;
+    },
+    miss(file) {
+      const language = languageOn(file, watched);
+      if (!language) return "the file's language has no grammar";
+      if (unparsedIn(language)) return `its pattern does not parse as ${language.name}`;
+      return `its pattern matches no ${trigger.watch ?? "added"} code${trigger.context ? " inside a function" : ""}`;
+    },
+  };
+}
