@@ -40,12 +40,8 @@ export function bullets(items: readonly (readonly BlockContent[])[]): BlockConte
   return items.length > 0 ? [{ type: "list", spread: false, children }] : [];
 }
 
-/** What stands before and after folded content. `title` is our own wording. */
-export function fold(title: string): readonly [string, string] {
-  return [`<details><summary>${title}</summary>`, "</details>"];
-}
-
+/** `title` is our own wording. */
 export function folded(title: string, content: readonly BlockContent[]): BlockContent[] {
-  const [open, close] = fold(title);
-  return content.length > 0 ? [{ type: "html", value: open }, ...content, { type: "html", value: close }] : [];
+  const open: BlockContent = { type: "html", value: `<details><summary>${title}</summary>` };
+  return content.length > 0 ? [open, ...content, { type: "html", value: "</details>" }] : [];
 }

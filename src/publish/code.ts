@@ -1,0 +1,66 @@
+import type { Change, FileChange, LineRange, Side } from "../core/change.ts";
+import { digest } from "../core/digest.ts";
+import { linesOf, textOf } from "../core/lines.ts";
+import type { Finding } from "../core/review.ts";
+import { oneLine } from "../report/findings.ts";
+
+export type Located = Pick<Finding, "path" | "side" | "line" | "endLine">;
+
+const DIGITS = 10;
+const MARGIN = 2;
+
+const indexes = new WeakMap<Change, ReadonlyMap<string, FileChange>>();
+const normalised = { new: new WeakMap<FileChange, string[]>(), old: new WeakMap<FileChange, string[]>() };
+
+export function fileAt(change: Change, path: string | null): FileChange | undefined {
+  if (!indexes.has(change)) indexes.set(change, new Map(change.files.map((file) => [file.path, file])));
+  return path === null ? undefined : indexes.get(change)?.get(path);
+}
+
+/** Spacing is left out, so that indenting code does not count as changing it. */
+export function linesIn(file: FileChange, side: Side): readonly string[] {
+  const lines = normalised[side].get(file) ?? linesOf(textOf(file, side)).map(oneLine);
+  normalised[side].set(file, lines);
+  return lines;
+}
+
+export function rangeIn({ line, endLine }: Located): LineRange | null {
+  return line === null ? null : { line, endLine: Math.max(line, endLine ?? line) };
+}
+
+function digestOf(lines: readonly string[], { line, endLine }: LineRange, margin = 0): string {
+  return digest(lines.slice(Math.max(0, line - 1 - margin), endLine + margin), DIGITS);
+}
+
+/** For a whole file or change, the code is what the change does to it, which a rebase or a rename leaves alone. */
+export function codeAt(change: Change, place: Located): { code: string; around: string } {
+  const [file, range] = [fileAt(change, place.path), rangeIn(place)];
+  if (file && range) {
+    const lines = linesIn(file, place.side);
+    return { code: digestOf(lines, range), around: digestOf(lines, range, MARGIN) };
+  }
+  const files = place.path === null ? change.files : file ? [file] : [];
+  const patches = files.map(({ note, edits }) => digest([note, edits.map(({ removed, added }) => [removed, added])]));
+  return { code: digest(patches.sort(), DIGITS), around: "" };
+}
+
+/** Where lines with these digests stand now: with the same neighbours if possible, and otherwise nearest to `was`. */
+export function findCode(
+  lines: readonly string[],
+  { code, around }: { code: string; around: string },
+  was: LineRange,
+  allowed: (range: LineRange) => boolean,
+): LineRange | null {
+  const extent = was.endLine - was.line;
+  let nearest: LineRange | null = null;
+  const start = Math.min(was.line, lines.length);
+  for (let distance = 0; distance < lines.length; distance++) {
+    for (const line of [start + distance, start - distance]) {
+      const range = { line, endLine: line + extent };
+      if (line < 1 || range.endLine > lines.length || !allowed(range) || digestOf(lines, range) !== code) continue;
+      if (digestOf(lines, range, MARGIN) === around) return range;
+      nearest ??= range;
+    }
+  }
+  return nearest;
+}
