@@ -15,6 +15,7 @@ export interface Block {
 const LONGEST = 1500;
 const LONGEST_EXAMPLE = 1200;
 const LONGEST_LEAD = 200;
+const SHORT_LEAD = 24;
 /** Text between tags such as `<rules>`, and indented text, are prose in these files. */
 const PLAIN = { disable: { null: ["htmlFlow", "codeIndented"] } };
 const LONE_TAG = /^[ \t]*<\/?[\w -]+>[ \t]*$/gm;
@@ -80,6 +81,15 @@ export function blocksOf(markdown: string): Block[] {
           previous?.type === "paragraph" && (outer.length > 0 || LEADS_IN.test(leadOf(previous)))
             ? [leadOf(previous)]
             : [];
+        // A short lead-in says nothing without its items, which carry it.
+        if (
+          previous &&
+          outer.length === 0 &&
+          lead[0] &&
+          lead[0].length <= SHORT_LEAD &&
+          last?.line === rangeOf(previous).line
+        )
+          pieces.pop();
         for (const item of node.children) {
           if (textAt(rangeOf(item)).length <= LONGEST) pieces.push({ ...rangeOf(item), trail: [...trail, ...lead] });
           else addNodes(item.children, [...trail, ...lead]);

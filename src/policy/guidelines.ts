@@ -44,6 +44,8 @@ interface Entry {
   readonly instruction: boolean;
 }
 
+/** A heading of a word or two is a topic, and no rule to cite. */
+const STATEMENT = /\S+ \S+ \S|[^ -~]{6}/;
 const INSTRUCTION_WEIGHT = 100;
 /** A passage's number, place and line breaks in a prompt. */
 const FRAME_TOKENS = 8;
@@ -101,8 +103,9 @@ function cite({ passage, document, block }: Entry, quote: string): Citation | nu
   const inside = findQuote(passage.text, quote);
   if (inside) return { path, line: passage.line + inside.line - 1, sentence: inside.sentence };
   // A rule may be stated by a heading, or by a lead-in together with its bullet.
-  const lead = block.trail.findLast((heading) => findQuote(heading, quote));
+  const lead = block.trail.findLast((heading) => STATEMENT.test(heading) && findQuote(heading, quote));
   if (lead === undefined) {
+    if (block.trail.some((heading) => findQuote(heading, quote))) return null;
     const joined = findQuote(
       `${block.trail.at(-1) ?? ""} ${passage.text.replace(/^\s*(?:[-*+]|\d+[.)]) /, "")}`,
       quote,

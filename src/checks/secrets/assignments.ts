@@ -22,7 +22,9 @@ const ASSIGNMENT = new RegExp(
 const PASSWORD = /^(?:pass|pwd|密码|パスワード)/i;
 /** Names whose values are published on purpose, are made up, or are no credential. */
 const HARMLESS_NAME =
-  /public|publishable|site|anon|example|sample|dummy|fake|mock|test|hash|csrf|page_?token|next_?token|sync_?token|(?:by|com|render|sub|first|second|low|high|multi)[_-]?pass$/i;
+  /public|publishable|site|anon|example|sample|dummy|fake|mock|test|hash|csrf|page_?token|next_?token|sync_?token|(?:render|sub|first|second|low|high|multi)[_-]?pass$/i;
+/** Words that merely end like a keyword. */
+const OTHER_WORD = /(?:by|com|mini|sur|over|under|tres|pg)pass$|webtoken$/;
 const PUBLIC_VALUE = /^(?:pk_(?:live|test)_|phc_|pub[\da-f]{32}|0x[\da-f]{40}$|eyJ[\w-]+\.)/i;
 
 interface Assignment {
@@ -32,8 +34,9 @@ interface Assignment {
 }
 
 function isWorthMasking({ value, password }: Assignment, quoted: boolean): boolean {
-  if (isReference(value)) return false;
-  if (looksRandom(value) || looksLikePassword(value)) return true;
+  // Escaped text is a translation.
+  if (isReference(value) || /\\u[\da-f]{4}/i.test(value)) return false;
+  if (looksRandom(value) || (looksLikePassword(value) && (password || /\d/.test(value)))) return true;
   if (!password) return false;
   if (/pass|pwd|secret|^(?:true|false|null|none|string|required|optional|undefined)$/i.test(value)) return false;
   return /^[!-~]+$/.test(value) ? !/^[./#*&!|]/.test(value) : quoted && /^[a-z]+(?: [a-z]+){3,}$/.test(value);
@@ -58,24 +61,43 @@ function standsInText(before: string, operator: string): boolean {
   );
 }
 
+function spanIn(text: string, match: RegExpExecArray, setting: Setting): Span | null {
+  const { keyword = "", operator = "", quoted, bare = "" } = match.groups ?? {};
+  const before = text.slice(Math.max(0, match.index - 60), match.index);
+  const after = text.slice(match.index + match[0].length).slice(0, 2);
+  const name = (/(?<![\w.-])[\w.-]*$/.exec(before)?.[0] ?? "") + keyword;
+  // Neither a test's log line nor a choice such as `hidden ? "password" : "text"` sets anything.
+  if (OTHER_WORD.test(name) || /--- $|\? ?["'][\w.-]*$/.test(before)) return null;
+  if (quoted === undefined) {
+    const isValue = (setting.bare && operator !== ">") || standsInText(before, operator);
+    const isExpression =
+      (/^[({[]/.test(after) && /^[\w.$]*$|\$$/.test(bare)) || (operator === ":" && bare.startsWith("?"));
+    if (!isValue || isExpression) return null;
+  } else if (/^[+,.)].*[+,.(]$/.test(quoted) && !looksRandom(quoted.slice(1, -1))) {
+    // In `"password="+pw1+"&"`, what stands between the quotes is code.
+    return null;
+  }
+  // These forms also fit lists of names, lookups and sentences, so a plain word after them means nothing.
+  const loose =
+    !/[:=：>]/.test(operator) ||
+    /==|!=/.test(operator) ||
+    /^pass$/i.test(name) ||
+    (bare !== "" && /: *$/.test(operator) && /^ \w/.test(after));
+  const assignment = { name, value: quoted ?? bare, password: PASSWORD.test(keyword) || /secret$/i.test(keyword) };
+  if (!isWorthMasking(loose ? { ...assignment, password: false } : assignment, quoted !== undefined)) return null;
+  const kind = PASSWORD.test(keyword) ? "password" : "secret value";
+  return spanOf(match, assignment.value, kind, isCertain(assignment, setting), quoted === undefined ? 0 : 1);
+}
+
 /** Values given to a name that says they are secret, in code, configuration, connection strings and prose. */
 export function assignmentSpans(text: string, setting: Setting): Span[] {
-  return [...text.matchAll(ASSIGNMENT)].flatMap((match) => {
-    const { keyword = "", operator = "", quoted, bare = "" } = match.groups ?? {};
-    const before = text.slice(Math.max(0, match.index - 60), match.index);
-    const following = text[match.index + match[0].length] ?? "";
-    if (quoted === undefined) {
-      const isValue = (setting.bare && operator !== ">") || standsInText(before, operator);
-      if (!isValue || (/[({[]/.test(following) && /^[\w.$]*$|\$$/.test(bare))) return [];
-    }
-    const name = (/[\w.-]*$/.exec(before)?.[0] ?? "") + keyword;
-    const assignment = { name, value: quoted ?? bare, password: PASSWORD.test(keyword) || /secret$/i.test(keyword) };
-    // These forms also fit lists of names, lookups and sentences, so a plain word after them means nothing.
-    const loose = !/[:=：>]/.test(operator) || /==|!=/.test(operator) || /^pass$/i.test(name);
-    if (!isWorthMasking(loose ? { ...assignment, password: false } : assignment, quoted !== undefined)) return [];
-    // In `"password="+pw1+"&"`, what stands between the quotes is code.
-    if (quoted !== undefined && /^[+,.)].*[+,.(]$/.test(quoted) && !looksRandom(quoted.slice(1, -1))) return [];
-    const kind = PASSWORD.test(keyword) ? "password" : "secret value";
-    return [spanOf(match, assignment.value, kind, isCertain(assignment, setting), quoted === undefined ? 0 : 1)];
-  });
+  const spans: Span[] = [];
+  ASSIGNMENT.lastIndex = 0;
+  for (let match = ASSIGNMENT.exec(text); match; match = ASSIGNMENT.exec(text)) {
+    const span = spanIn(text, match, setting);
+    if (span) spans.push(span);
+    // What was no value may end in the next name, as in `secret = env.SECRET || "…"`.
+    else ASSIGNMENT.lastIndex = Math.max(match.index + 1, ASSIGNMENT.lastIndex - 24);
+  }
+  return spans;
 }

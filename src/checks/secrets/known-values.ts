@@ -2,42 +2,47 @@ import type { Span } from "./span.ts";
 
 export type ValueFinder = (text: string) => Span[];
 
-const SHORTEST = 6;
-const SLOTS = 0xffff;
-
 /** Masking a short word or number wherever it occurs would damage the code and hide nothing. */
 function isDistinctive(value: string): boolean {
-  return value.length >= SHORTEST && (value.length >= 12 || !/^(?:[A-Za-z]+|\d+)$/.test(value));
+  return value.length >= 12 || (value.length >= 6 && !/^(?:[A-Za-z]+|\d+)$/.test(value));
 }
 
-/** Each step pushes older characters out of the mask, so that a slot depends on the last six alone. */
-function roll(slot: number, code: number): number {
-  return ((slot << 3) ^ code) & SLOTS;
-}
-
-/** Finds any of the values in one pass, however many there are. */
+/** Finds any of the values in one pass, however many there are and however alike (Aho and Corasick's automaton). */
 export function valueFinder(candidates: readonly string[]): ValueFinder {
-  const values = new Set(candidates.filter(isDistinctive));
-  if (values.size === 0) return () => [];
-  const slots = new Uint8Array(SLOTS + 1);
-  const lengths = new Map<string, Set<number>>();
-  for (const value of values) {
-    const head = value.slice(0, SHORTEST);
-    slots[head.split("").reduce((slot, character) => roll(slot, character.charCodeAt(0)), 0)] = 1;
-    lengths.set(head, (lengths.get(head) ?? new Set<number>()).add(value.length));
+  let growing = [...new Set(candidates.filter(isDistinctive))].map((value) => ({ value, state: 0 }));
+  if (growing.length === 0) return () => [];
+  const edges = new Map<number, number>();
+  const fallbacks = [0];
+  /** For each state, the length of the longest value that ends there. */
+  const lengths = [0];
+  const edge = (state: number, code: number): number => state * 0x10000 + code;
+  const step = (from: number, code: number): number => {
+    for (let state = from; ; state = fallbacks[state] as number) {
+      const next = edges.get(edge(state, code));
+      if (next !== undefined || state === 0) return next ?? 0;
+    }
+  };
+  // Level by level, so that a state's fallback, which is always shallower, is complete before it.
+  for (let depth = 0; growing.length > 0; depth++) {
+    for (const each of growing) {
+      const code = each.value.charCodeAt(depth);
+      const key = edge(each.state, code);
+      if (!edges.has(key)) {
+        const fallback = depth === 0 ? 0 : step(fallbacks[each.state] as number, code);
+        edges.set(key, fallbacks.push(fallback) - 1);
+        lengths.push(lengths[fallback] as number);
+      }
+      each.state = edges.get(key) as number;
+      if (each.value.length === depth + 1) lengths[each.state] = depth + 1;
+    }
+    growing = growing.filter(({ value }) => value.length > depth + 1);
   }
   return (text) => {
     const spans: Span[] = [];
-    let slot = 0;
-    for (let index = 0; index < text.length; index++) {
-      slot = roll(slot, text.charCodeAt(index));
-      if (slots[slot] === 0) continue;
-      const start = index + 1 - SHORTEST;
-      for (const length of lengths.get(text.slice(start, index + 1)) ?? []) {
-        const end = start + length;
-        if (end <= text.length && values.has(text.slice(start, end)))
-          spans.push({ kind: "value", start, end, certain: true });
-      }
+    for (let end = 1, state = 0; end <= text.length; end++) {
+      state = step(state, text.charCodeAt(end - 1));
+      const length = lengths[state] as number;
+      if (length > 0) spans.push({ kind: "value", start: end - length, end, certain: true });
     }
     return spans;
   };

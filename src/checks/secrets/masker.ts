@@ -5,6 +5,7 @@ import { MASK } from "../../core/mask.ts";
 import type { SearchHit, Snapshot } from "../../core/snapshot.ts";
 import { credentialsIn } from "./environment.ts";
 import { type ValueFinder, valueFinder } from "./known-values.ts";
+import { ENCODED_LINE } from "./private-keys.ts";
 import { isSecretFile, secretFileSpans } from "./secret-files.ts";
 import { sightingsIn, spansIn } from "./secrets.ts";
 import type { Span } from "./span.ts";
@@ -33,14 +34,12 @@ function replaceSpans(text: string, spans: readonly Span[]): string {
 }
 
 /** Whether a value is masked wherever it occurs, and not only where it was recognised. */
-function spreads(value: string, certain: boolean): boolean {
-  return certain || (looksLikePassword(value) && !isDummy(value));
+function spreads({ kind, certain }: Pick<Span, "kind" | "certain">, value: string): boolean {
+  return certain || (kind !== ENCODED_LINE && looksLikePassword(value) && !isDummy(value));
 }
 
 function spreadingValues(text: string, spans: readonly Span[]): string[] {
-  return spans.flatMap(({ start, end, certain }) =>
-    spreads(text.slice(start, end), certain) ? [text.slice(start, end)] : [],
-  );
+  return spans.flatMap((span) => [text.slice(span.start, span.end)].filter((value) => spreads(span, value)));
 }
 
 /** A file that was renamed from a secret file still holds its values. */
@@ -50,7 +49,7 @@ function secretPathOf(file: FileChange): string | undefined {
 
 async function valuesIn(file: FileChange, side: Side): Promise<string[]> {
   const values = (await sightingsIn(file, side))
-    .filter(({ value, certain }) => spreads(value, certain))
+    .filter((sighting) => spreads(sighting, sighting.value))
     .map(({ value }) => value);
   const path = secretPathOf(file);
   if (path === undefined) return values;

@@ -8,6 +8,9 @@ const LONE_LINE = /^[ \t"'`#*>]{0,40}([A-Za-z\d+/]{60,76}={0,2})(?=[\\nr"'` +,;]
 /** How much may stand between two lines of a key: headers, quotes, or a call such as `.append(`. */
 const LONGEST_GAP = 300;
 
+/** The kind of a line that may be part of a key, or as well of a certificate or a picture. */
+export const ENCODED_LINE = "encoded line";
+
 export function mayHoldKey(text: string): boolean {
   return text.includes("PRIVATE KEY");
 }
@@ -47,7 +50,7 @@ export function privateKeySpans(text: string, setting: Setting): Span[] {
   const lone = [...text.matchAll(LONE_LINE)].flatMap((match) => {
     const value = match[1] ?? "";
     return /[a-z]/.test(value) && /[A-Z]/.test(value) && looksRandom(value)
-      ? [spanOf(match, value, "encoded line", false)]
+      ? [spanOf(match, value, ENCODED_LINE, false)]
       : [];
   });
   return [...keys, ...lone];

@@ -10,6 +10,7 @@ const FORMATS: readonly (readonly [kind: string, pattern: string])[] = [
   ["Tencent Cloud key", "AKID[A-Za-z\\d]{32}(?![\\w+/=])"],
   ["GitHub token", "ghs_\\d{1,20}_[\\w.-]{36,}"],
   ["GitLab token", "gl(?:ptt|rt|dt|cbt|oas|soat|agent)-[\\w.-]{20,}"],
+  ["1Password token", "ops_eyJ[A-Za-z\\d+/]{100,}={0,2}"],
   ["PyPI token", "pypi-AgE[\\w-]{50,}"],
   ["RubyGems key", "rubygems_[\\da-f]{48}"],
   ["DigitalOcean token", "do[por]_v1_[\\da-f]{64}"],
@@ -29,7 +30,7 @@ const INTRODUCED: readonly (readonly [kind: string, pattern: string])[] = [
   ["authorization header", "(?:[Bb]earer|Basic) ([\\w.~+/-]{16,}={0,2})"],
 ];
 const INTRODUCTION = new RegExp(INTRODUCED.map(([, pattern]) => pattern).join("|"), "g");
-const URL_PASSWORD = /:\/\/([^\s:/@"'`\\]{0,128}):([^\s/"'`\\]{1,256})@([\w.${[-]{1,128})/g;
+const URL_PASSWORD = /:\/\/([^\s:/[@"'`\\]{0,128}):([^\s/"'`\\]{1,256})@([\w.${[-]{1,128})/g;
 const LOCAL_HOST = /^(?:localhost|127\.|0\.0\.0\.0|\[|host\.docker|[\w-]+$)|\.(?:test|invalid)$/i;
 /** The storage emulator's account key is the same for everyone. */
 const AZURE_EMULATOR = "Eby8vdM02xNO";
