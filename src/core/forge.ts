@@ -69,7 +69,7 @@ export interface Thread {
 
 /** Shown under `endLine`. The range lies inside one hunk of the diff, with its three lines of context. */
 export interface InlineComment extends LineRange {
-  readonly file: Pick<FileChange, "path" | "oldPath" | "edits">;
+  readonly file: Pick<FileChange, "path" | "oldPath" | "status" | "edits">;
   readonly side: Side;
   readonly body: string;
 }
