@@ -12,10 +12,7 @@ rules:
           and read the new one from the environment or a secret store.
       - type: block
     examples:
-      # The escapes keep this file, and the copy that ships, from holding what scanners look for.
-      flagged:
-        - path: src/database.py
-          code: "DATABASE = 'postgres://orders:\x7b\x7bnoise\x7d\x7d@db.internal:5432/orders'"
+      # There is no flagged example, which scanners would take for a leak.
       allowed:
         - path: src/database.py
           code: DATABASE = os.environ["DATABASE_URL"]

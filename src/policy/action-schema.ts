@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { oneOrMore, text, variableName } from "./vocabulary.ts";
+import { listOf, oneOrMore, text, variableName } from "./vocabulary.ts";
 
 const llmQuery = z.strictObject({
   type: z.literal("llm-query"),
@@ -39,3 +39,8 @@ export const actionSchema = z.discriminatedUnion("type", [llmQuery, httpContext,
 
 export type Action = z.infer<typeof actionSchema>;
 export type Query = z.infer<typeof llmQuery>;
+
+/** The answers that mean that the rule is broken. */
+export function flaggedBy(query: Query): readonly string[] {
+  return query.choices ? listOf(query.flag) : ["yes"];
+}

@@ -2,12 +2,18 @@ import * as z from "zod";
 import { linterSettings } from "./linter-settings.ts";
 import { globs, listOf, oneOrMore, PRIORITY_NAMES, text, word } from "./vocabulary.ts";
 
+const language = z
+  .string()
+  .regex(
+    /^[a-zA-Z]{2,3}([-_][a-zA-Z]{4})?([-_]([a-zA-Z]{2}|\d{3}))?$/,
+    "must be a language tag, such as en, zh-TW or pt-BR",
+  );
 const instruction = z.union([text, z.strictObject({ text, scope: globs.optional() })]);
 const fixer = z.strictObject({ scope: globs.optional(), instructions: text });
 const override = word(["off", "on", "shadow", ...PRIORITY_NAMES]);
 
 export const settingsSchema = z.strictObject({
-  language: text.max(35).optional().describe("The language of findings, such as en, zh or ja"),
+  language: language.optional().describe("The language of findings, such as en, zh or ja"),
   exclude: globs.optional().describe("Files kept from the model and from rules that do not block"),
   checks: oneOrMore(text).optional().describe("Commands that a fix must pass"),
   instructions: oneOrMore(instruction).optional().describe("Free text for the reviewer, each with an optional scope"),
@@ -45,7 +51,7 @@ export function mergeSettings(layers: readonly WrittenSettings[]): Settings {
   const last = <Key extends keyof WrittenSettings>(key: Key): WrittenSettings[Key] | undefined =>
     layers.findLast((layer) => layer[key] !== undefined)?.[key];
   return {
-    language: last("language") ?? "en",
+    language: last("language")?.replaceAll("_", "-") ?? "en",
     exclude: layers.flatMap((layer) => listOf(layer.exclude)),
     checks: layers.flatMap((layer) => listOf(layer.checks)),
     instructions: layers
