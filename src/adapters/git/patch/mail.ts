@@ -1,0 +1,55 @@
+/** One commit of a series, or the whole input if it names no commits. */
+export interface Part {
+  readonly message: string | null;
+  /** From the first file's header on. Empty if the part has no diff. */
+  readonly diff: string;
+  /** The input's lines before `diff`. */
+  readonly offset: number;
+}
+
+// No line of a hunk can start like these. The `m` flag is avoided because it also breaks lines at U+2028.
+const COMMIT_START = /(?<=\n)(?=From [0-9a-f]{40,64} Mon Sep 17 |commit [0-9a-f]{7,64}\b[^\n]*\n(?:Merge|Author):)/;
+const DIFF_START = /(?<=^|\n)(?:diff --git |--- [^\n]*\n\+\+\+ |@@ -\d|Only in [^\n]+: |Binary files [^\n]+ differ\n)/;
+const GIT_DIFF_START = /(?<=\n)diff --git /;
+/** An editor that trims lines makes this look like one more removed line. */
+const SIGNATURE = /\n-- ?\n\d+\.\d[^\n]*\n*$/;
+
+export function countLines(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
+/** Splits `git format-patch` or `git log -p` output into commits, and each into its message and its diff. */
+export function partsOf(text: string): Part[] {
+  let lines = 0;
+  return text.split(COMMIT_START).map((part) => {
+    // A commit's message may itself quote a plain diff.
+    const gitStart = /^(From|commit) [0-9a-f]{7}/.test(part) ? GIT_DIFF_START.exec(part) : null;
+    const start = (gitStart ?? DIFF_START.exec(part))?.index ?? part.length;
+    const preamble = part.slice(0, start);
+    const offset = lines + countLines(preamble);
+    lines += countLines(part);
+    return { message: messageIn(preamble), diff: part.slice(start).replace(SIGNATURE, "\n"), offset };
+  });
+}
+
+function messageIn(preamble: string): string | null {
+  const gap = `${preamble}\n\n`.indexOf("\n\n");
+  const [headers, body] = [preamble.slice(0, gap), preamble.slice(gap + 1)];
+  if (/^commit [0-9a-f]{7}/.test(headers)) return body.replaceAll("\n    ", "\n").trim();
+  const subject = /(?:^|\n)Subject: ([^\n]*)/.exec(headers.replace(/\n[ \t]+/g, " "))?.[1];
+  if (subject === undefined) return null;
+  const title = decodeHeader(subject).replace(/^\[[^\]]*\] */, "");
+  return `${title}\n${body.split("\n---\n", 1)[0]}`.trim();
+}
+
+/** Git writes a subject that is not ASCII as quoted-printable words (RFC 2047). */
+function decodeHeader(header: string): string {
+  return header.replace(/=\?utf-8\?q\?([^?]*)\?=(?: (?==\?))?/gi, (_word, encoded: string) => {
+    const bytes = encoded
+      .replaceAll("_", " ")
+      .replace(/=([0-9A-F]{2})/gi, (_pair, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
+    return Buffer.from(bytes, "latin1").toString();
+  });
+}

@@ -1,0 +1,60 @@
+import { linesOf } from "../../core/lines.ts";
+import type { SearchHit } from "../../core/snapshot.ts";
+import type { Git } from "./command.ts";
+
+const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
+const MAX_HITS = 20_000;
+/** A longer line is data or minified code, and no use as context. */
+const MAX_LINE_LENGTH = 1000;
+
+const FLAGS = ["-nIwFz", "--no-color", "--no-column", "--no-textconv", "--no-recurse-submodules", "--full-name"];
+
+function usable(words: readonly string[]): string[] {
+  return words.filter((word) => /^[^\0\r\n]+$/.test(word));
+}
+
+/** `place` is a commit's or tree's id, `--cached` or `--untracked`. */
+export async function grep(
+  git: Git,
+  place: string,
+  words: readonly string[],
+  extensions?: readonly string[],
+): Promise<SearchHit[]> {
+  const patterns = usable(words);
+  if (patterns.length === 0 || extensions?.length === 0) return [];
+  const globs = (extensions ?? []).map((extension) => `*.${extension.replace(/[*?[\\]/g, "\\$&")}`);
+  const { stdout } = await git.run(["grep", ...FLAGS, "-f", "-", place, "--", ...globs], {
+    input: `${patterns.join("\n")}\n`,
+    env: { GIT_LITERAL_PATHSPECS: "0", GIT_ATTR_NOSYSTEM: "1" },
+    config: { "core.attributesFile": "/dev/null" },
+    allow: [1],
+    maxBytes: MAX_OUTPUT_BYTES,
+  });
+  const prefix = place.startsWith("--") ? 0 : place.length + 1;
+  const hits: SearchHit[] = [];
+  for (const [, path = "", line, text = ""] of stdout.matchAll(/([^\0]+)\0(\d+)\0([^\n]*)\n/gy)) {
+    if (text.length > MAX_LINE_LENGTH) continue;
+    hits.push({ path: path.slice(prefix), line: Number(line), text: text.replace(/^\uFEFF|\r$/g, "") });
+    if (hits.length === MAX_HITS) break;
+  }
+  return hits;
+}
+
+/** The same search, over texts that git does not have. */
+export function searchTexts(
+  texts: ReadonlyMap<string, string>,
+  words: readonly string[],
+  extensions?: readonly string[],
+): SearchHit[] {
+  const escaped = usable(words).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  if (escaped.length === 0) return [];
+  const pattern = new RegExp(`(?<!\\w)(?:${escaped.join("|")})(?!\\w)`);
+  return [...texts]
+    .filter(([path]) => extensions?.some((extension) => path.endsWith(`.${extension}`)) ?? true)
+    .flatMap(([path, content]) =>
+      linesOf(content).flatMap((text, index) =>
+        text.length <= MAX_LINE_LENGTH && pattern.test(text) ? [{ path, line: index + 1, text }] : [],
+      ),
+    )
+    .slice(0, MAX_HITS);
+}
