@@ -68,6 +68,8 @@ describe("detection", () => {
     ["a.py", 'password = os.environ["DB_PASSWORD"]'],
     ["a.tsx", 'const type = hidden ? "password" : "text";'],
     ["a.js", '{"newPassword":"\\u65B0\\u5BC6\\u7801"}'],
+    ["a.js", '{ token: "string.quoted.double.actionscript.2" }'],
+    ["a.sh", "sed -i 's|APP_SECRET=.*|APP_SECRET=1|' .env"],
     ["a.py", "connect(user=user, password=password1)"],
     ["a.ts", 'const labels = { password: "Enter your password", token: "access_token" };'],
     ["a.ts", 'const url = "postgres://app:${password}@db.corp.net/app";'],
@@ -127,6 +129,8 @@ describe("detection", () => {
   });
 
   it("gets through long repetitive lines", async () => {
+    const slashes = KEY.split("\n")[0] + "\\".repeat(1_000_000);
+    expect(await masked("a.txt", slashes)).toBe(slashes);
     for (const unit of ["password=", 'token="', "eyJ", "xoxb-", "://a:", `${KEY.split("\n")[0]} `, `${TOKEN} `]) {
       expect((await masked("a.yml", unit.repeat(200_000 / unit.length))).split("\n")).toHaveLength(1);
     }

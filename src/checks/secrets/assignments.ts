@@ -85,6 +85,8 @@ function spanIn(text: string, match: RegExpExecArray, setting: Setting): Span | 
     (bare !== "" && /: *$/.test(operator) && /^ \w/.test(after));
   const assignment = { name, value: quoted ?? bare, password: PASSWORD.test(keyword) || /secret$/i.test(keyword) };
   if (!isWorthMasking(loose ? { ...assignment, password: false } : assignment, quoted !== undefined)) return null;
+  // In a list of names, the next name follows a comma just as a default value would.
+  if (operator.includes(",") && /^\w*(?:token|password|secret|key)$/i.test(assignment.value)) return null;
   const kind = PASSWORD.test(keyword) ? "password" : "secret value";
   return spanOf(match, assignment.value, kind, isCertain(assignment, setting), quoted === undefined ? 0 : 1);
 }

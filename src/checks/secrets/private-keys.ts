@@ -3,7 +3,7 @@ import { looksRandom } from "./values.ts";
 
 const OPENING = /----[- ]?BEGIN [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?[- ]?----/g;
 /** Escapes are matched only to be passed over, so that masking never takes the `n` from a `\n`. */
-const RUN = /\\+[nrt]|([A-Za-z\d/][A-Za-z\d+/]*={0,2}|\+[A-Za-z\d+/]+={0,2})/g;
+const RUN = /\\+[nrt]?|([A-Za-z\d/][A-Za-z\d+/]*={0,2}|\+[A-Za-z\d+/]+={0,2})/g;
 const LONE_LINE = /^[ \t"'`#*>]{0,40}([A-Za-z\d+/]{60,76}={0,2})(?=[\\nr"'` +,;]{0,12}$)/gm;
 /** How much may stand between two lines of a key: headers, quotes, or a call such as `.append(`. */
 const LONGEST_GAP = 300;

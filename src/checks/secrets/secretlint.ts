@@ -79,7 +79,9 @@ export async function secretlintSpans(text: string, setting: Setting): Promise<S
         const [start, end] = [match.index + range[0] - offset, match.index + range[1] - offset];
         const value = text.slice(start, end);
         // A signed URL shows its key's id on purpose, and Slack's and SendGrid's patterns also fit ordinary names.
-        const harmless = text.endsWith("Credential=", start) || /^(?:xox|xapp|SG\.)(?:\D*|.{0,24})$/.test(value);
+        const harmless =
+          /(?:X-Amz-Credential|\?AWSAccessKeyId)=$/.test(text.slice(Math.max(0, start - 20), start)) ||
+          /^(?:xox|xapp|SG\.)(?:\D*|.{0,24})$/.test(value);
         const kind = SECRETLINT_RULES[ruleId.slice(RULE_PREFIX.length)]?.[0] ?? "token";
         spans.push({ kind, start, end, certain: !harmless && !isDummyToken(value, setting) });
       }

@@ -21,7 +21,7 @@ export interface Setting {
 const CONFIG =
   /(?:\.(?:ya?ml|properties|ini|cfg|conf|cnf|env|sh|bash|zsh|bat|cmd|txt|md|mdx|rst|adoc|log|service)|rc)$|(?:^|\/)(?:[^./]+|\.env[^/]*|dockerfile[^/]*)$/i;
 const TEST_FOLDER =
-  /(?:^|[/_.-])(?:tests?|testing|testsuite|testdata|specs?|e2e|cypress|playwright|fixtures?|mocks?|snapshots|cassettes|stories)[/_.-]/i;
+  /(?:^|[/_.-])(?:tests?|testing|testsuite|testdata|specs?|e2e|cypress|playwright|fixtures?|mocks?|snapshots|cassettes|stories|seeds?|yarn)[/_.-]/i;
 const TEST_CLASS = /(?:Tests?|IT|Spec)\.\w+$|(?:^|\/)conftest\.py$/;
 const EXAMPLE =
   /(?:^|[/_.-])(?:examples?|samples?|demos?|quickstarts?)(?:[/_.-]|$)|\.(?:template|tmpl|dist)$|(?:^|\/)(?:docs?|documentation)\/|\.(?:mdx?|rst|adoc)$|openapi|swagger/i;

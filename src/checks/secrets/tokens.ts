@@ -74,7 +74,8 @@ export function urlSpans(text: string, setting: Setting): Span[] {
   return [...text.matchAll(URL_PASSWORD)].flatMap((match) => {
     const [, user = "", password = "", host = ""] = match;
     if (isReference(password)) return [];
-    const strong = looksRandom(password);
+    const strong =
+      looksRandom(password) && !(setting.illustrative && (password.includes("%") || LOCAL_HOST.test(host)));
     const plausible = password !== user && !isDummy(password) && looksLikePassword(password);
     const certain =
       plausible && (strong ? !isDummyToken(password, setting) : !setting.illustrative && !LOCAL_HOST.test(host));
