@@ -45,6 +45,8 @@ describe("detection", () => {
     ["a.php", "'password' => '@',", PASSWORD],
     ["a.json", '{"client_secret": "@"}', random(40)],
     ["a.yml", "  password: @", PASSWORD],
+    ["a.yml", "  password: @ # the main one", ["k7", "R(w", "p9Lq2"].join("&")],
+    ["a.yml", "  password: >-\n    @", PASSWORD],
     ["a.yml", "- name: DB_PASSWORD\n  value: @", PASSWORD],
     ["a.yml", "url: postgres://app:@\0db.corp.net/app", PASSWORD],
     ["a.xml", "<password>@</password>", PASSWORD],
@@ -68,7 +70,6 @@ describe("detection", () => {
     ["a.py", 'password = os.environ["DB_PASSWORD"]'],
     ["a.tsx", 'const type = hidden ? "password" : "text";'],
     ["a.js", '{"newPassword":"\\u65B0\\u5BC6\\u7801"}'],
-    ["a.js", '{ token: "string.quoted.double.actionscript.2" }'],
     ["a.sh", "sed -i 's|APP_SECRET=.*|APP_SECRET=1|' .env"],
     ["a.py", "connect(user=user, password=password1)"],
     ["a.ts", 'const labels = { password: "Enter your password", token: "access_token" };'],
@@ -91,6 +92,7 @@ describe("detection", () => {
     ["a.yml", "url: postgres://postgres:postgres@localhost/app"],
     ["a.yml", `password: "$2b$10$${random(53)}"`],
     ["src/login.test.ts", `const password = "${PASSWORD}";`],
+    ["a.js", '{ token: "string.quoted.double.actionscript.2" }'],
     ["locales/de.json", '"password": "Kennwort"'],
   ])("masks but does not block in %s: %s", async (path, text) => {
     expect(await kinds(path, text)).toEqual([]);

@@ -8,13 +8,14 @@ const SPACE = "[ \\t]{0,40}";
 /** TypeScript's, Python's and Rust's `: str`, Go's ` string`, and C's `[]`. */
 const TYPE = `(?::${SPACE}&?(?:'static )?(?:str|string)| string|\\[\\d{0,4}\\])?`;
 const OPERATORS = [
+  `: [|>]-?\\n${SPACE}`,
   `\\\\?["'\`]?\\]?${TYPE}${SPACE}(?::=|=>|={1,3}|!==?|:|：)${SPACE}(?:\\n${SPACE}(?=["']))?`,
   // A setter, a lookup's default, and a name that is paired with its value as in Kubernetes or XML.
   `\\((?=["'])|["']${SPACE},${SPACE}(?=["'])|["'\\])]{0,2} (?:\\|\\||\\?\\?|or) (?=["'])`,
   `["']?,?\\s{1,60}"?value"?${SPACE}[:=]${SPACE}|>| (?=["'])`,
 ];
 const QUOTED = `(?:[bru@]|\\[\\]byte\\()?(?<quote>["'\`])(?<quoted>(?:(?!\\k<quote>)[^\\\\\\n]|\\\\.){4,2048})\\k<quote>`;
-const BARE = `(?:\\\\")?(?<bare>[^\\s"'\`,;&<>(){}[\\]\\\\]{4,2048})`;
+const BARE = `(?:\\\\")?(?<bare>[^\\s"'\`,;&<>(){}[\\]\\\\]{1,2048})`;
 const ASSIGNMENT = new RegExp(
   `(?<keyword>${KEYWORD})${SUFFIX}(?<operator>${OPERATORS.join("|")})(?:${QUOTED}|${BARE})`,
   "gi",
@@ -35,7 +36,7 @@ interface Assignment {
 
 function isWorthMasking({ value, password }: Assignment, quoted: boolean): boolean {
   // Escaped text is a translation.
-  if (isReference(value) || /\\u[\da-f]{4}/i.test(value)) return false;
+  if (value.length < 4 || isReference(value) || /\\u[\da-f]{4}/i.test(value)) return false;
   if (looksRandom(value) || (looksLikePassword(value) && (password || /\d/.test(value)))) return true;
   if (!password) return false;
   if (/pass|pwd|secret|^(?:true|false|null|none|string|required|optional|undefined)$/i.test(value)) return false;
@@ -61,6 +62,13 @@ function standsInText(before: string, operator: string): boolean {
   );
 }
 
+/** A setting on a line of its own runs to the next space, whatever signs its value holds. */
+function restOfValue(text: string, match: RegExpExecArray, before: string): string {
+  if (!/(?:^|\n)[ \t-]*(?:export |ENV )?[\w.-]*$/.test(before)) return "";
+  const end = match.index + match[0].length;
+  return /^[^\s"'`\\]*[^\s"'`\\,;]/.exec(text.slice(end, end + 256))?.[0] ?? "";
+}
+
 function spanIn(text: string, match: RegExpExecArray, setting: Setting): Span | null {
   const { keyword = "", operator = "", quoted, bare = "" } = match.groups ?? {};
   const before = text.slice(Math.max(0, match.index - 60), match.index);
@@ -83,12 +91,17 @@ function spanIn(text: string, match: RegExpExecArray, setting: Setting): Span | 
     /==|!=/.test(operator) ||
     /^pass$/i.test(name) ||
     (bare !== "" && /: *$/.test(operator) && /^ \w/.test(after));
-  const assignment = { name, value: quoted ?? bare, password: PASSWORD.test(keyword) || /secret$/i.test(keyword) };
+  const rest = bare && setting.bare ? restOfValue(text, match, before) : "";
+  const assignment = {
+    name,
+    value: quoted ?? bare + rest,
+    password: PASSWORD.test(keyword) || /secret$/i.test(keyword),
+  };
   if (!isWorthMasking(loose ? { ...assignment, password: false } : assignment, quoted !== undefined)) return null;
   // In a list of names, the next name follows a comma just as a default value would.
   if (operator.includes(",") && /^\w*(?:token|password|secret|key)$/i.test(assignment.value)) return null;
   const kind = PASSWORD.test(keyword) ? "password" : "secret value";
-  return spanOf(match, assignment.value, kind, isCertain(assignment, setting), quoted === undefined ? 0 : 1);
+  return spanOf(match, assignment.value, kind, isCertain(assignment, setting), quoted === undefined ? -rest.length : 1);
 }
 
 /** Values given to a name that says they are secret, in code, configuration, connection strings and prose. */

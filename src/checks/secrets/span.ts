@@ -39,7 +39,7 @@ export function settingOf(path: string | null): Setting {
   };
 }
 
-/** The span of a value that ends its match, or is followed in it by `after` characters. */
+/** The span of a value that ends its match, or ends `after` characters before the match does. */
 export function spanOf(match: RegExpExecArray, value: string, kind: string, certain: boolean, after = 0): Span {
   const end = match.index + match[0].length - after;
   return { kind, start: end - value.length, end, certain };
