@@ -1,5 +1,6 @@
 import type { FileChange, LineRange, Side } from "../core/change.ts";
 import type { Fault } from "../policy/fault.ts";
+import type { PatternSpec } from "../syntax/literals.ts";
 
 export interface Match {
   /** Null for a match on the whole change. */
@@ -30,6 +31,8 @@ export interface Detector {
   fault?(files: readonly FileChange[] | null): Promise<Fault | null>;
   /** A cheap test that spares most files from `find`. */
   mayMatch(file: FileChange): boolean;
+  /** The syntax patterns that `find` will need in the new file, so that all rules can share one search. */
+  patternsFor?(file: FileChange): readonly PatternSpec[];
   /** The matches that the change touches. `change` is every changed file, in scope or not. */
   find(file: FileChange, change: readonly FileChange[]): Promise<readonly Match[]> | readonly Match[];
   /** For a trigger that measures all the files in scope together. */

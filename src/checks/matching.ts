@@ -3,6 +3,7 @@ import { linesOf, textOf } from "../core/lines.ts";
 import type { Rule } from "../policy/rule.ts";
 import { checkPatterns, detectorsOf } from "./detectors.ts";
 import type { Detector, Match } from "./match.ts";
+import { touchedMatches } from "./patterns.ts";
 
 export interface Hit {
   readonly rule: Rule;
@@ -52,8 +53,16 @@ export async function matchRules(
   }
   // File by file, so that one index of words and one syntax tree serve every rule, and can then be dropped.
   for (const file of change) {
-    for (const { rule, detectors, scoped } of active) {
-      if (!scoped.has(file) || !sees(rule, file) || !detectors.some((each) => each.mayMatch(file))) continue;
+    const likely = active.filter(
+      ({ rule, detectors, scoped }) =>
+        scoped.has(file) && sees(rule, file) && detectors.some((each) => each.mayMatch(file)),
+    );
+    await touchedMatches(
+      file,
+      "new",
+      likely.flatMap(({ detectors }) => detectors.flatMap((each) => each.patternsFor?.(file) ?? [])),
+    );
+    for (const { rule, detectors } of likely) {
       const matches = await matchesIn(rule, file, change);
       for (const match of matches) hits.push({ rule, match });
       const blind = matches.length > 0 || rule.builtIn ? [null] : detectors.map((each) => each.blindSpot?.(file));

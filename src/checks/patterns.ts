@@ -1,6 +1,11 @@
+import type { FileChange, Side } from "../core/change.ts";
+import { touches } from "../core/lines.ts";
 import type { Language } from "../syntax/language.ts";
 import type { PatternSpec } from "../syntax/literals.ts";
+import { findMatches, type Match } from "../syntax/matching.ts";
+import { parseSide } from "../syntax/parse.ts";
 import { compilePattern, type Pattern, PatternError } from "../syntax/pattern.ts";
+import { perSide } from "./side-text.ts";
 
 const compiled = new WeakMap<PatternSpec, Map<Language, Pattern | PatternError>>();
 
@@ -48,4 +53,24 @@ export function parsesInAny(spec: PatternSpec, languages: readonly Language[]): 
   if (language && soundShapes.size < MAX_SHAPES)
     soundShapes.set(shape, [...(soundShapes.get(shape) ?? []), language.id]);
   return language !== undefined;
+}
+
+const searched = perSide(() => new WeakMap<PatternSpec, readonly Match[]>());
+
+/** The matches that the change touches. They are kept, so that one search can serve all the rules of a file. */
+export async function touchedMatches(file: FileChange, side: Side, specs: readonly PatternSpec[]): Promise<Match[]> {
+  const known = searched(file, side);
+  const source = specs.some((spec) => !known.has(spec)) ? await parseSide(file, side) : null;
+  if (source) {
+    const usable = specs.filter(
+      (spec) => !known.has(spec) && !(compiledFor(spec, source.language) instanceof PatternError),
+    );
+    const found = findMatches(
+      source,
+      usable.map((spec) => compiledFor(spec, source.language) as Pattern),
+    );
+    for (const [index, spec] of usable.entries())
+      known.set(spec, found[index]?.filter((each) => touches(file, side, each)) ?? []);
+  }
+  return specs.flatMap((spec) => known.get(spec) ?? []);
 }

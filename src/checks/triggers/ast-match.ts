@@ -1,5 +1,5 @@
 import type { FileChange, Side } from "../../core/change.ts";
-import { textOf, touches } from "../../core/lines.ts";
+import { textOf } from "../../core/lines.ts";
 import type { Fault } from "../../policy/fault.ts";
 import { languagesInScope } from "../../policy/languages.ts";
 import type { Rule } from "../../policy/rule.ts";
@@ -7,11 +7,9 @@ import type { TriggerOf } from "../../policy/trigger-schema.ts";
 import { listOf } from "../../policy/vocabulary.ts";
 import type { Language } from "../../syntax/language.ts";
 import { literalsOf, mayMatch, type PatternSpec } from "../../syntax/literals.ts";
-import { findMatches } from "../../syntax/matching.ts";
-import { parseSide } from "../../syntax/parse.ts";
 import { PatternError } from "../../syntax/pattern.ts";
 import { type Detector, type Match, match } from "../match.ts";
-import { compiledFor, parsesInAny } from "../patterns.ts";
+import { compiledFor, parsesInAny, touchedMatches } from "../patterns.ts";
 import { watching } from "../removal.ts";
 import { languageOn, lineStarts, sideWatched } from "../side-text.ts";
 
@@ -57,16 +55,8 @@ export function astDetector(trigger: TriggerOf<"ast-match">, rule: Rule): Detect
     language !== null && specs.every(({ spec }) => compiledFor(spec, language) instanceof PatternError);
 
   async function findOn(file: FileChange, side: Side): Promise<Match[]> {
-    const possible = possibleIn(file, side);
-    const source = possible.length > 0 ? await parseSide(file, side) : null;
-    if (!source) return [];
-    const patterns = possible.flatMap((spec) => {
-      const compiled = compiledFor(spec, source.language);
-      return compiled instanceof PatternError ? [] : [compiled];
-    });
-    return findMatches(source, patterns)
-      .flat()
-      .filter((found) => touches(file, side, found) && (trigger.context === undefined || found.withinFunction))
+    return (await touchedMatches(file, side, possibleIn(file, side)))
+      .filter((found) => trigger.context === undefined || found.withinFunction)
       .map(({ line, endLine, start, text, captures }) => {
         const column = start - (lineStarts(file, side)[line - 1] ?? 0);
         return match({ file, side, range: { line, endLine }, column, text: text.replace(/\n$/, ""), captures });
@@ -81,6 +71,7 @@ export function astDetector(trigger: TriggerOf<"ast-match">, rule: Rule): Detect
         files ?? [],
       ),
     mayMatch: (file) => possibleIn(file, watched).length > 0,
+    patternsFor: (file) => (watched === "new" ? possibleIn(file, "new") : []),
     find: watching(trigger, findOn),
     blindSpot(file) {
       const language = languageOn(file, watched);

@@ -1,7 +1,7 @@
 import type { FileChange } from "../../core/change.ts";
 import type { Rule } from "../../policy/rule.ts";
 import type { Scope } from "../../policy/scope.ts";
-import { keptFromModel } from "../selection.ts";
+import { machineReason } from "../selection.ts";
 
 /** Such as "do not edit gen/ by hand", which is about the very files that other rules leave alone. */
 function namesItsFiles({ triggers, scope }: Rule): boolean {
@@ -17,12 +17,10 @@ export function visibility(
   excluded: Scope,
   guarded: boolean,
 ): (rule: Rule, file: FileChange) => boolean {
-  const hidden = new Set(files.filter(({ path }) => excluded(path)));
-  const foreign = new Set(
-    files.filter(
-      (file) =>
-        file.kind === "text" && keptFromModel({ ...file, untracked: false }, { excluded: () => false, guarded }),
-    ),
+  // Moving a file into an excluded folder does not hide a guarded change's edits to it.
+  const hidden = new Set(
+    files.filter(({ path, oldPath }) => excluded(path) && (!guarded || excluded(oldPath ?? path))),
   );
+  const foreign = new Set(files.filter((file) => machineReason(file, guarded) !== null));
   return (rule, file) => rule.blocks || (!hidden.has(file) && (!foreign.has(file) || namesItsFiles(rule)));
 }
