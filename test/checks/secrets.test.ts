@@ -71,6 +71,7 @@ describe("detection", () => {
     ["a.tsx", 'const type = hidden ? "password" : "text";'],
     ["a.js", '{"newPassword":"\\u65B0\\u5BC6\\u7801"}'],
     ["a.sh", "sed -i 's|APP_SECRET=.*|APP_SECRET=1|' .env"],
+    ["compose.yml", '--secret="$$EVM_KEY_SECRET"'],
     ["a.py", "connect(user=user, password=password1)"],
     ["a.ts", 'const labels = { password: "Enter your password", token: "access_token" };'],
     ["a.ts", 'const url = "postgres://app:${password}@db.corp.net/app";'],
@@ -93,6 +94,7 @@ describe("detection", () => {
     ["a.yml", `password: "$2b$10$${random(53)}"`],
     ["src/login.test.ts", `const password = "${PASSWORD}";`],
     ["a.js", '{ token: "string.quoted.double.actionscript.2" }'],
+    ["a.vue", `ref("sk-${"1234567890abcdef".repeat(2)}")`],
     ["locales/de.json", '"password": "Kennwort"'],
   ])("masks but does not block in %s: %s", async (path, text) => {
     expect(await kinds(path, text)).toEqual([]);

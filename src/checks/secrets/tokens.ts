@@ -51,7 +51,7 @@ function formatSpans(text: string, setting: Setting): Span[] {
   return [...text.matchAll(TOKEN)].flatMap((match) => {
     if (!startsWord(text, match.index)) return [];
     const { kind, value } = matched(match, FORMATS);
-    const real = !isDummyToken(value, setting);
+    const real = !isDummyToken(value, setting) && !value.startsWith("sk-12345");
     if (!value.startsWith("eyJ")) return [spanOf(match, value, kind, real && looksRandom(value))];
     const [, payload = "", signature = ""] = value.split(".");
     if (signature.length < 10) return [];

@@ -2,7 +2,7 @@ import { holdsMask } from "../../core/mask.ts";
 import type { Setting } from "./span.ts";
 
 const REFERENCE =
-  /\$[{(]|#\{|\{\{|<%|%\(|^\$[A-Za-z_][A-Za-z_.:]*\d?$|^\$[A-Z_][A-Z\d_]*$|^\$\d$|^%\w+%?$|\{[\w.[\]()]{0,60}\}|^[<[].*[>\]]$|^@[\w.]+@$|^__\w+__$|^ENC[([]|^(?:env|vault|op|arn|urn|ref|file|classpath|secret):/;
+  /\$[{(]|#\{|\{\{|<%|%\(|^\$[A-Za-z_][A-Za-z_.:]*\d?$|^\${1,2}[A-Z_][A-Z\d_]*$|^\$\d$|^%\w+%?$|\{[\w.[\]()]{0,60}\}|^[<[].*[>\]]$|^@[\w.]+@$|^__\w+__$|^ENC[([]|^(?:env|vault|op|arn|urn|ref|file|classpath|secret):/;
 const PLACEHOLDER =
   /example|sample|dummy|placeholder|change[_-]?(?:me|it|this)|replace|redacted|your|insert|xxxx|\*\*\*|\.\.\.|…|(.)\1{7}/i;
 const MADE_UP = /(?:^|[^a-z])(?:test|fake|mock|demo|todo|foo|invalid|wrong|not|here|dev|local)(?![a-z])/i;
