@@ -32,35 +32,44 @@ function digestOf(lines: readonly string[], { line, endLine }: LineRange, margin
   return digest(lines.slice(Math.max(0, line - 1 - margin), endLine + margin), DIGITS);
 }
 
+export interface Code {
+  readonly code: string;
+  /** A digest that takes in the neighbouring lines, for code that the file has more than once. */
+  readonly around: string | null;
+}
+
+function hasTwin(lines: readonly string[], { line, endLine }: LineRange): boolean {
+  const own = lines.slice(line - 1, endLine);
+  return lines.some((_, start) => start !== line - 1 && own.every((text, offset) => lines[start + offset] === text));
+}
+
 /** For a whole file or change, the code is what the change does to it, which a rebase or a rename leaves alone. */
-export function codeAt(change: Change, place: Located): { code: string; around: string } {
+export function codeAt(change: Change, place: Located): Code {
   const [file, range] = [fileAt(change, place.path), rangeIn(place)];
   if (file && range) {
     const lines = linesIn(file, place.side);
-    return { code: digestOf(lines, range), around: digestOf(lines, range, MARGIN) };
+    return { code: digestOf(lines, range), around: hasTwin(lines, range) ? digestOf(lines, range, MARGIN) : null };
   }
   const files = place.path === null ? change.files : file ? [file] : [];
   const patches = files.map(({ note, edits }) => digest([note, edits.map(({ removed, added }) => [removed, added])]));
-  return { code: digest(patches.sort(), DIGITS), around: "" };
+  return { code: digest(patches.sort(), DIGITS), around: null };
 }
 
-/** Where lines with these digests stand now: with the same neighbours if possible, and otherwise nearest to `was`. */
+/** Where lines with these digests stand now, nearest to `was`. */
 export function findCode(
   lines: readonly string[],
-  { code, around }: { code: string; around: string },
+  { code, around }: Code,
   was: LineRange,
   allowed: (range: LineRange) => boolean,
 ): LineRange | null {
   const extent = was.endLine - was.line;
-  let nearest: LineRange | null = null;
   const start = Math.min(was.line, lines.length);
   for (let distance = 0; distance < lines.length; distance++) {
     for (const line of [start + distance, start - distance]) {
       const range = { line, endLine: line + extent };
       if (line < 1 || range.endLine > lines.length || !allowed(range) || digestOf(lines, range) !== code) continue;
-      if (digestOf(lines, range, MARGIN) === around) return range;
-      nearest ??= range;
+      if (around === null || digestOf(lines, range, MARGIN) === around) return range;
     }
   }
-  return nearest;
+  return null;
 }

@@ -28,9 +28,9 @@ export const recordSchema = reviewSchema.shape.violations.element
     head: commit,
     /** The head at which it was first reported. */
     since: commit,
-    /** Digests of its code, alone and with the lines around it. */
+    /** Digests of its code, alone and, if the file repeats it, with the lines around it. */
     code: z.string(),
-    around: z.string(),
+    around: z.string().nullable(),
     /** The review had a model, so one without cannot show that the finding is gone. */
     withModel: z.boolean(),
     fixedIn: commit.optional(),

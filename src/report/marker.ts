@@ -1,6 +1,6 @@
 /** `plumbline post` publishes under this name unless `--instance` gives another. */
 export const DEFAULT_INSTANCE = "default";
-export const INSTANCE_NAME = /^[a-z0-9]+(?:[-_.][a-z0-9]+)*$/;
+export const INSTANCE_NAME = /^[a-z0-9][a-z0-9-]{0,39}$/;
 
 export interface Marker {
   readonly instance: string;
@@ -9,7 +9,7 @@ export interface Marker {
 }
 
 /** Only at the very start of a body, where no quoted or model-written text can stand. */
-const MARKER = /^<!-- plumbline:v1:([\w.-]+):(finding|review|summary|note|report)(?: ([\w+/=]+))? -->/;
+const MARKER = /^<!-- plumbline:v1:([a-z0-9-]+):(finding|review|summary|note|report)(?: ([\w+/=]+))? -->/;
 
 /** A stored format: see docs/pull-requests.md. Base64 keeps the data from closing the comment or naming anyone. */
 export function withMarker({ instance, kind, data }: Marker, body: string): string {
