@@ -2,12 +2,13 @@ import { appendFile } from "node:fs/promises";
 import * as z from "zod";
 import { createMasker } from "../checks/secrets/masker.ts";
 import { messageOf, PlumblineError } from "../core/error.ts";
-import { ForgeError, failedAs } from "../core/forge.ts";
+import { type ForgeError, failedAs } from "../core/forge.ts";
 import type { Environment, Host } from "../core/host.ts";
 import { type Review, reviewSchema } from "../core/review.ts";
 import { maskedReview } from "../publish/masked-review.ts";
 import { renderAnnotations } from "../report/annotations.ts";
 import { renderGithub } from "../report/github.ts";
+import { assertCanPost } from "./forge.ts";
 import { type Posted, type PostOptions, postReview, standingsFor } from "./post.ts";
 import { type OpenedPullRequest, openPullRequest } from "./pull-request.ts";
 
@@ -81,8 +82,7 @@ export async function postReport(review: Review, options: PostReportOptions, hos
   const opened = await openPullRequest(options.pr ?? named.url, options, host);
   const posting = { instance: options.instance, reportUrl: options.reportUrl ?? jobUrl(host.env) };
   try {
-    const obstacle = await opened.forge.postingObstacle(opened.pullRequest.ref.repository);
-    if (obstacle !== null) throw new ForgeError("refused", obstacle, "Post with a token that may write comments.");
+    await assertCanPost(opened.forge, opened.pullRequest.ref.repository);
     return { to: "pull-request", ...(await postReview(review, opened, posting, host)) };
   } catch (error) {
     if (!failedAs(error, "refused")) throw error;

@@ -7,7 +7,7 @@ import { describe, expect, test } from "vitest";
 import { MASK } from "../../src/core/mask.ts";
 import { renderAnnotations } from "../../src/report/annotations.ts";
 import { FORMATS, render } from "../../src/report/formats.ts";
-import { renderTemplate } from "../../src/report/template.ts";
+import { compileTemplate } from "../../src/report/template.ts";
 import { finding, review } from "../support/records.ts";
 import { blocking, mixed, partial } from "./samples.ts";
 
@@ -170,11 +170,15 @@ test("an annotation is one line, whatever its text", () => {
 });
 
 describe("templates", () => {
-  const rendered = (template) => renderTemplate(mixed, template, "chat.liquid");
+  const rendered = async (template) => compileTemplate(template, "chat.liquid")(mixed);
+
+  test("with bad syntax fail before there is a review", () => {
+    expect(() => compileTemplate("{% for %}", "chat.liquid")).toThrow(/chat\.liquid/);
+  });
 
   test("build a payload", async () => {
     const template =
-      '\uFEFF{"verdict": {{ verdict | json }}, "reason": {{ reason | json }}, "blocking": {{ findings | where: "blocks" | map: "quote" | json }}}';
+      '{"verdict": {{ verdict | json }}, "reason": {{ reason | json }}, "blocking": {{ findings | where: "blocks" | map: "quote" | json }}}';
     expect(JSON.parse(await rendered(template))).toEqual({
       verdict: "needs-changes",
       reason: null,

@@ -51,7 +51,20 @@ function printPreview({ files, requests, estimatedTokens }: Preview): string {
   return lines.join("\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
 }
 
-async function report(review: Review, flags: Flags, template: string | null, terminal: Terminal): Promise<void> {
+type Template = (review: Review) => Promise<string>;
+
+async function templateAt(path: string, terminal: Terminal): Promise<Template> {
+  const { compileTemplate } = await import("../../report/template.ts");
+  const template = compileTemplate(await readTextInput(path, "--template", terminal.host), path);
+  // An unknown variable shows only once there is a review, which must not be lost with it.
+  return (review) =>
+    template(review).catch(async (error: unknown) => {
+      terminal.warn((await render(review, "text", { colour: false })).trimEnd());
+      throw error;
+    });
+}
+
+async function report(review: Review, flags: Flags, template: Template | null, terminal: Terminal): Promise<void> {
   const { format = "text", output, also = [] } = flags;
   const elapsedMs = performance.now();
   const forScreen = { colour: terminal.colour, elapsedMs, columns: process.stdout.columns };
@@ -59,7 +72,7 @@ async function report(review: Review, flags: Flags, template: string | null, ter
   const text =
     template === null
       ? await render(review, format, output === undefined ? forScreen : forFile)
-      : await (await import("../../report/template.ts")).renderTemplate(review, template, flags.template ?? "");
+      : await template(review);
   await deliver(text, output, terminal);
   for (const { format, path } of also) await deliver(await render(review, format, forFile), path, terminal);
   // A log that shows only an exit code tells nobody what happened.
@@ -79,7 +92,7 @@ export const define: Define = (command, terminal) => {
     .addHelpText("after", HELP)
     .action(async (paths: string[], flags: Flags) => {
       const { host } = terminal;
-      const template = flags.template === undefined ? null : await readTextInput(flags.template, "--template", host);
+      const template = flags.template === undefined ? null : await templateAt(flags.template, terminal);
       const options = { ...(await reviewOptionsOf(flags, host)), dryRun: flags.dryRun };
       const target = await targetOf(paths, flags, host);
       if (flags.preview) {
