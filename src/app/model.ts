@@ -51,9 +51,7 @@ export async function openModel(options: ModelOptions, host: Host): Promise<Mode
   });
 }
 
-type Limit = keyof typeof MODEL_DEFAULTS | "contextTokens";
-
-function limit(options: ModelOptions, name: Limit, usual: number, least: number): number {
+function limit(options: ModelOptions, name: keyof typeof MODEL_DEFAULTS, usual: number, least: number): number {
   const value = options[name] ?? usual;
   if (value >= least) return Math.floor(value);
   throw new PlumblineError(`The model option ${name} is ${value}`, `Give it a number, ${least} or more.`);

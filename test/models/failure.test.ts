@@ -42,7 +42,7 @@ describe("a model that is wrongly set up", () => {
     const endpoint = await modelEndpoint(() => error(401, "No key"));
     const local = await modelWith({ model: "openai/gpt-5" }, { OPENAI_BASE_URL: endpoint.url });
     expect(reasons(await askMany(local, 3))).toEqual([
-      "The model openai/gpt-5 was not asked: OPENAI_API_KEY is not set",
+      "The model openai/gpt-5 was not asked: OPENAI_API_KEY is not set.",
     ]);
     expect(endpoint.requests).toEqual([]);
     const fork = await modelWith(endpoint.options, { GITHUB_HEAD_REF: "topic", PLUMBLINE_API_KEY: "" });
@@ -120,7 +120,7 @@ describe("budgets", () => {
 
   it("the deadline ends running and waiting questions", async () => {
     const model = await modelWith({ ...(await modelEndpoint(hang)).options, deadlineMs: 300 });
-    expect(reasons(await askMany(model, 30))).toEqual(["The time budget of 0.3s is spent (--deadline)"]);
+    expect(reasons(await askMany(model, 30))).toEqual(["The time budget of 0.3s is spent (--deadline)."]);
   });
 
   it("refuses a limit that makes no sense, and takes one too long for a timer", async () => {

@@ -55,6 +55,7 @@ export interface ClaudeCodeResult {
 }
 
 interface ClaudeCodeOptions extends ProcessOptions {
+  readonly input: string;
   /** Variables to set besides the usual ones. */
   readonly settings?: Environment;
 }
@@ -63,9 +64,12 @@ interface ClaudeCodeOptions extends ProcessOptions {
 export async function runClaudeCode(args: readonly string[], options: ClaudeCodeOptions): Promise<ClaudeCodeResult> {
   const passed = Object.entries(options.env).filter(([name, value]) => value && PASSED.test(name));
   const env = { ...Object.fromEntries(passed), ...SETTINGS, ...options.settings };
+  // A prompt that starts with a slash would be run as one of its commands.
+  const input = options.input.replace(/^\s*\//, "Request:\n$&");
   const { code, timedOut, stdout, stderr } = await runProcess("claude", [...COMMON_FLAGS, ...args], {
     ...options,
     env,
+    input,
   });
   const output = parseOutput(stdout);
   if (!output) {

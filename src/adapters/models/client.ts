@@ -47,7 +47,11 @@ export function openClient(endpoint: Endpoint, run: Run): (question: Question) =
   const { host, limits, budget, signal } = run;
   const { env } = host;
   const exchange = openExchange(endpoint, env, budget, limits.timeoutMs);
-  const gate = createGate(endpoint.concurrency ?? limits.concurrency, run.deadlineAt, host.progress);
+  const gate = createGate(
+    Math.min(limits.concurrency, endpoint.concurrency ?? Infinity),
+    run.deadlineAt,
+    host.progress,
+  );
   // Ollama holds a reply to the schema, but does not show the schema to the model.
   let dialect: Dialect = {
     mode: "schema",
@@ -114,7 +118,7 @@ export function openClient(endpoint: Endpoint, run: Run): (question: Question) =
       if (!dialect.spelledOut && endpoint.byUrl) dialect = { ...dialect, spelledOut: true };
       return unusable(reading.problem, { turns: [...attempt.turns, ...repairTurns(question, text, reading.problem)] });
     }
-    const probability = question.measure === undefined ? undefined : probabilityOf(question.measure, tokens);
+    const probability = probabilityOf(question, tokens);
     return { ending: { is: "answered" }, next: { ok: true, value: reading.value, probability, memo: question.memo } };
   }
 

@@ -1,10 +1,9 @@
 import { PlumblineError } from "../../core/error.ts";
 import type { Environment } from "../../core/host.ts";
-import type { Endpoint } from "./transport.ts";
+import { type Endpoint, HOSTED_CONTEXT } from "./transport.ts";
 
 type Place = Omit<Endpoint, "label" | "model" | "byUrl">;
 
-const HOSTED_CONTEXT = 128_000;
 const UNKNOWN_CONTEXT = 32_768;
 // Ollama reserves memory for the whole context, and by default queues all requests but one while their time runs.
 const OLLAMA = { provider: "ollama", contextTokens: 8192, concurrency: 2, missing: null } as const;

@@ -24,7 +24,7 @@ export function createModel({ main, allowed, cache, limits, host }: ModelSetUp):
   const run = { host, limits, budget, deadlineAt, signal: AbortSignal.any([host.signal, fault.signal, deadline]) };
   const late = {
     ok: false,
-    reason: `The time budget of ${duration(limits.deadlineMs)} is spent (--deadline)`,
+    reason: `The time budget of ${duration(limits.deadlineMs)} is spent (--deadline).`,
   } as const;
   const clients = new Map<Endpoint, ReturnType<typeof openClient>>();
   const inFlight = new Map<string, Promise<Answer>>();
@@ -44,7 +44,9 @@ export function createModel({ main, allowed, cache, limits, host }: ModelSetUp):
     const client = clients.get(endpoint) ?? openClient(endpoint, run);
     clients.set(endpoint, client);
     try {
-      return await client(question);
+      const answer = await client(question);
+      // A reason may end in a server's words, with or without a full stop.
+      return answer.ok ? answer : { ok: false, reason: answer.reason.replace(/\.?$/, ".") };
     } catch (error) {
       host.signal.throwIfAborted();
       if (deadline.aborted && !fault.signal.aborted) return late;

@@ -5,11 +5,15 @@ import { createFetch, readText } from "../http.ts";
 import { Failure, httpFailure } from "./failure.ts";
 import type { Call, Completion } from "./transport.ts";
 
-export const MAX_RESPONSE_BYTES = 4 * 1024 * 1024;
+const MAX_RESPONSE_BYTES = 4 * 1024 * 1024;
 /** The SDK calls any reason that it does not know "other", and compatible servers have their own words for the end. */
 const NORMAL_END = /^(stop|eos|eos_token|end|end_turn|stop_sequence)?$/i;
 
-const tokenList = z.array(z.object({ token: z.string(), logprob: z.number() }));
+/** How many likely tokens are asked for at each place, with log-probabilities. Some providers allow no more. */
+export const ALTERNATIVES = 5;
+
+const token = z.object({ token: z.string(), logprob: z.number() });
+const tokenList = z.array(token.extend({ top_logprobs: z.array(token).nullish() }));
 /** The SDK passes these on for OpenAI only, so they are read from the body, in OpenAI's shape or Ollama's. */
 const chosenTokens = z
   .union([

@@ -1,6 +1,8 @@
 import type { Environment } from "../../core/host.ts";
 import type { Question } from "../../core/question.ts";
 
+export const HOSTED_CONTEXT = 128_000;
+
 export type ProviderName =
   "openai" | "anthropic" | "google" | "azure" | "bedrock" | "ollama" | "compatible" | "claude-code";
 
@@ -52,6 +54,8 @@ export interface Call {
 export interface ChosenToken {
   readonly token: string;
   readonly logprob: number;
+  /** The likeliest tokens for this place. */
+  readonly top_logprobs?: readonly ChosenToken[] | null;
 }
 
 export interface Completion {

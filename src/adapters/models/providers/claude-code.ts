@@ -29,8 +29,8 @@ async function complete(call: Call, model: string, dir: string, env: Environment
   const result = await runClaudeCode(args, {
     cwd: await mkdtemp(join(dir, "empty-")),
     env,
-    // Retries are ours, so that they are counted and bounded.
-    settings: { CLAUDE_CODE_MAX_RETRIES: "0" },
+    // Retries are ours, so that they are counted and bounded, and its temporary files are removed with ours.
+    settings: { CLAUDE_CODE_MAX_RETRIES: "0", TMPDIR: dir },
     input: call.turns.map(({ role, text }) => (role === "user" ? text : `Your reply was:\n${text}`)).join("\n\n"),
     signal: call.signal,
   });

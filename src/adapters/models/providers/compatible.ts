@@ -1,6 +1,6 @@
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import type { Environment } from "../../../core/host.ts";
-import { generate, modelFetch } from "../sdk.ts";
+import { ALTERNATIVES, generate, modelFetch } from "../sdk.ts";
 import type { Endpoint, Transport } from "../transport.ts";
 
 export function connect({ url, key, model }: Endpoint, env: Environment): Transport {
@@ -16,7 +16,10 @@ export function connect({ url, key, model }: Endpoint, env: Environment): Transp
   return (call) => {
     // Local servers read only `max_tokens`, and a gateway to a reasoning model only its newer name.
     const limit = call.dialect.replyLimit === "renamed" ? "max_completion_tokens" : "max_tokens";
-    const endpoint = { [limit]: call.replyTokens, logprobs: call.logprobs || undefined };
+    const endpoint = {
+      [limit]: call.replyTokens,
+      ...(call.logprobs && { logprobs: true, top_logprobs: ALTERNATIVES }),
+    };
     return generate(chat, { ...call, replyTokens: undefined }, { providerOptions: { endpoint } });
   };
 }

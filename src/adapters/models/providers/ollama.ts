@@ -1,6 +1,6 @@
 import { createOllama } from "ollama-ai-provider-v2";
 import type { Environment } from "../../../core/host.ts";
-import { generate, modelFetch } from "../sdk.ts";
+import { ALTERNATIVES, generate, modelFetch } from "../sdk.ts";
 import type { Endpoint, Transport } from "../transport.ts";
 
 export function connect({ url, key, model, contextTokens }: Endpoint, env: Environment): Transport {
@@ -11,7 +11,7 @@ export function connect({ url, key, model, contextTokens }: Endpoint, env: Envir
     const native = {
       truncate: false,
       shift: false,
-      logprobs: call.logprobs || undefined,
+      ...(call.logprobs && { logprobs: true, top_logprobs: ALTERNATIVES }),
       options: { num_ctx: contextTokens, num_predict: call.replyTokens },
     };
     const ollama = createOllama({

@@ -1,7 +1,7 @@
 import { createOpenAI } from "@ai-sdk/openai";
 import type { LanguageModelV3 } from "@ai-sdk/provider";
 import type { Environment } from "../../../core/host.ts";
-import { generate, modelFetch } from "../sdk.ts";
+import { ALTERNATIVES, generate, modelFetch } from "../sdk.ts";
 import type { Endpoint, Transport } from "../transport.ts";
 
 export function connect({ url, key, model }: Endpoint, env: Environment): Transport {
@@ -11,7 +11,7 @@ export function connect({ url, key, model }: Endpoint, env: Environment): Transp
 export function chatTransport(model: LanguageModelV3): Transport {
   // The SDK would send the deprecated `max_tokens` to any model that it does not know to be a reasoning one.
   return (call) => {
-    const openai = { maxCompletionTokens: call.replyTokens, logprobs: call.logprobs || undefined };
+    const openai = { maxCompletionTokens: call.replyTokens, logprobs: call.logprobs ? ALTERNATIVES : undefined };
     return generate(model, { ...call, replyTokens: undefined }, { providerOptions: { openai } });
   };
 }
