@@ -23,7 +23,6 @@ export interface Language {
   readonly types: readonly string[];
   /** Fields and constants. Those inside a function are left out. */
   readonly variables: readonly string[];
-  readonly imports: readonly string[];
   readonly comments: readonly string[];
   /** Control structures that count as a level of nesting. */
   readonly nesting: readonly string[];

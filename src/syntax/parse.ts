@@ -51,7 +51,3 @@ export async function stillParses(path: string, before: string, after: string): 
 export function commentsOf(source: Source): Span[] {
   return nodesOfKinds(source, source.language.comments).map(spanOf);
 }
-
-export function importsOf(source: Source): Span[] {
-  return nodesOfKinds(source, source.language.imports).map(spanOf);
-}

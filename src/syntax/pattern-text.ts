@@ -8,7 +8,6 @@ import { spellingsOf } from "./spellings.ts";
 
 export const METAVARIABLE = /(\$\$\$|\$\$?(?=[A-Z_]))([A-Z_][A-Z0-9_]*)?(?![\w$])/g;
 const ONLY_METAVARIABLE = /^[$µ]+[A-Z0-9_]*$/;
-const PLAIN_CALL = /^[\wµ.:]+[?!]?\([\wµ\s,:"']+\)$/;
 
 export function withSigils(language: Language, pattern: string): string {
   return pattern.replace(METAVARIABLE, (whole, dollars: string, name = "") =>
@@ -22,12 +21,12 @@ function isHarmless(error: SgNode): boolean {
 }
 
 /** The kind of node that the pattern is in this context. Null if it does not parse there as one node. */
-function kindIn(language: Language, context: string, pattern: string): string | null {
+function kindIn(language: Language, context: string, pattern: string, tolerated = isHarmless): string | null {
   const start = context.indexOf("…");
   const end = start + pattern.length;
   const text = fill(context, pattern);
   const root = parseNow(language, text);
-  if (!syntaxErrorsIn(root).every(isHarmless)) return null;
+  if (!syntaxErrorsIn(root).every(tolerated)) return null;
   let node = root;
   for (;;) {
     const inner = node.namedChildren().find((child) => spanOf(child).start <= start && end <= spanOf(child).end);
@@ -52,20 +51,32 @@ export function rulesFor(language: Language, written: string): RuleObject[] {
   const pattern = withSigils(language, written.trim());
   if (pattern === "") return [];
   if (ONLY_METAVARIABLE.test(pattern) && pattern.startsWith(sigilOf(language))) return [{ pattern }];
-  const main = language.contexts.find((context) => kindIn(language, context, pattern));
+  const main =
+    language.contexts.find((context) => kindIn(language, context, pattern, (error) => kindOf(error) === ";")) ??
+    language.contexts.find((context) => kindIn(language, context, pattern));
   // Each further reading is a key with a value, or a declaration, and a plain call is none of them.
   const readings = /^[\w$µ.]+\(/.test(pattern) ? [] : Object.entries(language.readings ?? {});
   const further = readings.filter(([kind, context]) => kindIn(language, context, pattern) === kind);
   const contexts = [...(main ? [main] : []), ...further.map(([, context]) => context)];
-  // Leaving out punctuation lets `system($A)` match `system "ls"`.
-  const loose = language.spellings?.includes("bare-call") && PLAIN_CALL.test(pattern);
-  return spellingsOf(language, pattern).flatMap((spelling) =>
+  const spellings = spellingsOf(language, pattern);
+  const rules = spellings.flatMap((spelling) =>
     contexts.flatMap((context) => {
       const selector = kindIn(language, context, spelling);
-      const strictness = loose ? "relaxed" : "smart";
-      return selector ? [{ pattern: { context: fill(context, spelling), selector, strictness } }] : [];
+      return selector ? [{ pattern: { context: fill(context, spelling), selector } }] : [];
     }),
   );
+  const bare = main && language.spellings?.includes("bare-call");
+  return bare ? [...rules, ...spellings.flatMap((spelling) => bareCall(language, spelling))] : rules;
+}
+
+/** Lets `system($A)` match `system "ls"`. */
+function bareCall(language: Language, pattern: string): RuleObject[] {
+  const [, callee, list] = /^([\wµ.:]+[?!]?)\((.+)\)$/.exec(pattern) ?? [];
+  const context = `${callee} ${list}`;
+  if (!list || kindIn(language, "…", context) !== "call") return [];
+  // With no brackets, a lone metavariable would stand for a whole list of any length.
+  const single = /^µ[A-Z_]\w*$/.test(list) ? { not: { has: { nthChild: 2 } } } : {};
+  return [{ pattern: { context, selector: "call" }, has: { field: "arguments", regex: "^[^(]", ...single } }];
 }
 
 /** Whether a context that the user wrote parses. */

@@ -2,12 +2,12 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { familyOf, LANGUAGES, languageNamed, languageOf } from "../../src/syntax/languages.ts";
 import { metricsOf } from "../../src/syntax/metrics.ts";
-import { commentsOf, importsOf, parseSide, parseSource, stillParses } from "../../src/syntax/parse.ts";
+import { commentsOf, parseSide, parseSource, stillParses } from "../../src/syntax/parse.ts";
 import { symbolAt, symbolsOf } from "../../src/syntax/symbols.ts";
 import { treeOf } from "../../src/syntax/trees.ts";
 import { fileChange } from "../support/records.ts";
 
-// Each has an import where the language has them, a comment, and a function `f` with two parameters that nests two deep.
+// Each has a comment, and a function `f` with two parameters that nests two deep.
 const BRACES = "if (a) { while (b) { g(); } } else if (b) { if (a) { g(); } }";
 const SAMPLES = [
   [
@@ -83,21 +83,20 @@ it("has a sample of every language", () => {
   expect(SAMPLES.map(([path]) => languageOf(path))).toEqual(LANGUAGES);
 });
 
-it.each(SAMPLES)("reads the symbols, metrics, comments and imports of %s", async (path, text, names) => {
+it.each(SAMPLES)("reads the symbols, metrics and comments of %s", async (path, text, names) => {
   const source = await parseSource(path, text);
   expect(
     symbolsOf(source)
       .map(({ name }) => name)
       .join(" "),
   ).toBe(names);
-  expect(metricsOf(source).find(({ name }) => /\bf$/.test(name))).toMatchObject({
+  expect(metricsOf(source).findLast(({ name }) => /\bf$/.test(name))).toMatchObject({
     parameters: path === "a.sh" ? 0 : 2,
     nesting: 2,
   });
   expect(commentsOf(source).map(({ start, end }) => text.slice(start, end).trim())).toEqual([
     expect.stringMatching(/^(#|\/\/) c$/),
   ]);
-  expect(importsOf(source)).toHaveLength(/rb|sh/.test(path) ? 0 : 1);
   expect(await stillParses(path, "", text)).toBe(true);
   expect(await stillParses(path, text, `${text}\nf(((`)).toBe(false);
 });

@@ -13,7 +13,6 @@ export const bash: Language = {
   lambdas: [],
   types: [],
   variables: ["variable_assignment"],
-  imports: [],
   comments: ["comment"],
   nesting: ["if_statement", "for_statement", "c_style_for_statement", "while_statement", "case_statement"],
   contexts: ["…"],

@@ -18,7 +18,6 @@ export const c: Language = {
   lambdas: [],
   types: ["struct_specifier", "union_specifier", "enum_specifier", "type_definition"],
   variables: ["declaration", "field_declaration", "preproc_def", "enumerator"],
-  imports: ["preproc_include"],
   comments: ["comment"],
   nesting: ["if_statement", "for_statement", "while_statement", "do_statement", "switch_statement"],
   nameOf: (node) => {

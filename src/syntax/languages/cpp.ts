@@ -11,8 +11,7 @@ export const cpp: Language = {
   grammar: { symbol: "tree_sitter_cpp" },
   lambdas: ["lambda_expression"],
   types: [...c.types, "class_specifier", "alias_declaration"],
-  imports: [...c.imports, "using_declaration"],
   nesting: [...c.nesting, "for_range_loop", "try_statement"],
   wrappers: ["template_declaration"],
-  contexts: [...c.contexts, "void f() { try {} … }"],
+  contexts: ["void f() { try {} … }", ...c.contexts],
 };

@@ -18,7 +18,6 @@ export const csharp: Language = {
     "delegate_declaration",
   ],
   variables: ["field_declaration", "property_declaration", "enum_member_declaration"],
-  imports: ["using_directive"],
   comments: ["comment"],
   nesting: [
     "if_statement",
@@ -31,6 +30,6 @@ export const csharp: Language = {
   ],
   nameOf: (node) =>
     childOfKind(childOfKind(node, "variable_declaration"), "variable_declarator")?.field("name")?.text(),
-  contexts: ["…", "…;", "x = …;", "class C { … }", "try {} …", "… class C {}"],
+  contexts: ["…", "…;", "x = …;", "try {} …", "class C { … }", "… class C {}"],
   readings: { method_declaration: "class C { … }", field_declaration: "class C { … }" },
 };

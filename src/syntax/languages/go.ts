@@ -11,7 +11,6 @@ export const go: Language = {
   lambdas: ["func_literal"],
   types: ["type_spec", "type_alias"],
   variables: ["const_spec", "var_spec", "field_declaration"],
-  imports: ["import_spec"],
   comments: ["comment"],
   nesting: [
     "if_statement",
@@ -30,5 +29,5 @@ export const go: Language = {
       group.field("name") ? group.fieldChildren("name").filter((name) => name.isNamed()) : [group],
     ),
   contexts: ["func _() {\n…\n}", "…\n"],
-  readings: { keyed_element: "var _ = T{…}" },
+  readings: { keyed_element: "var _ = T{…}\n" },
 };

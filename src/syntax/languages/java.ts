@@ -16,7 +16,6 @@ export const java: Language = {
     "annotation_type_declaration",
   ],
   variables: ["field_declaration", "constant_declaration", "enum_constant"],
-  imports: ["import_declaration"],
   comments: ["line_comment", "block_comment"],
   nesting: [
     "if_statement",
@@ -29,6 +28,6 @@ export const java: Language = {
     "try_with_resources_statement",
   ],
   nameOf: (node) => node.field("declarator")?.field("name")?.text(),
-  contexts: ["…", "…;", "x = …;", "class C { … }", "try {} …", "… class C {}"],
+  contexts: ["…", "…;", "x = …;", "try {} …", "class C { … }", "… class C {}"],
   readings: { field_declaration: "class C { …; }" },
 };

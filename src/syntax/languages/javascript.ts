@@ -12,7 +12,6 @@ export const javascript: Language = {
   lambdas: ["arrow_function", "function_expression", "generator_function"],
   types: ["class_declaration", "class"],
   variables: ["variable_declarator", "field_definition"],
-  imports: ["import_statement"],
   comments: ["comment"],
   nesting: [
     "if_statement",
@@ -26,7 +25,7 @@ export const javascript: Language = {
   wrappers: ["export_statement", "lexical_declaration", "variable_declaration"],
   decorators: ["decorator"],
   nameOf: (node) => node.field("property")?.text(),
-  contexts: ["…", "(…)", "class C { … }", "try {} …", "switch (x) { … }"],
+  contexts: ["…", "(…)", "try {} …", "class C { … }", "switch (x) { … }"],
   readings: { pair: "({ … })", jsx_attribute: "<a … />" },
   spellings: ["quotes", "optional-chain"],
 };

@@ -12,7 +12,6 @@ export const kotlin: Language = {
   lambdas: ["lambda_literal", "anonymous_function", "anonymous_initializer", "getter", "setter"],
   types: ["class_declaration", "object_declaration", "type_alias"],
   variables: ["property_declaration", "enum_entry"],
-  imports: ["import_header"],
   comments: ["line_comment", "multiline_comment"],
   nesting: [
     "if_expression",

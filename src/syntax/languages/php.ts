@@ -11,7 +11,6 @@ export const php: Language = {
   lambdas: ["anonymous_function", "arrow_function"],
   types: ["class_declaration", "interface_declaration", "trait_declaration", "enum_declaration"],
   variables: ["const_declaration", "property_declaration", "enum_case"],
-  imports: ["namespace_use_declaration"],
   comments: ["comment"],
   nesting: [
     "if_statement",

@@ -12,7 +12,6 @@ export const python: Language = {
   lambdas: ["lambda"],
   types: ["class_definition"],
   variables: ["assignment"],
-  imports: ["import_statement", "import_from_statement"],
   comments: ["comment"],
   nesting: ["if_statement", "for_statement", "while_statement", "try_statement", "with_statement", "match_statement"],
   wrappers: ["decorated_definition"],

@@ -13,7 +13,6 @@ export const ruby: Language = {
   lambdas: ["do_block", "block"],
   types: ["class", "module"],
   variables: ["assignment"],
-  imports: [],
   comments: ["comment"],
   nesting: ["if", "unless", "while", "until", "for", "case", "case_match", "begin"],
   nameOf: (node) => (kindOf(node) === "assignment" ? node.field("left")?.text() : undefined),

@@ -11,7 +11,6 @@ export const rust: Language = {
   lambdas: ["closure_expression"],
   types: ["struct_item", "enum_item", "union_item", "trait_item", "impl_item", "type_item", "mod_item"],
   variables: ["const_item", "static_item", "field_declaration", "enum_variant"],
-  imports: ["use_declaration"],
   comments: ["line_comment", "block_comment"],
   nesting: ["if_expression", "for_expression", "while_expression", "loop_expression", "match_expression"],
   decorators: ["attribute_item"],

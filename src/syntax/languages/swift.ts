@@ -11,7 +11,6 @@ export const swift: Language = {
   lambdas: ["lambda_literal", "computed_property", "deinit_declaration"],
   types: ["class_declaration", "protocol_declaration", "typealias_declaration"],
   variables: ["property_declaration", "enum_entry"],
-  imports: ["import_declaration"],
   comments: ["comment", "multiline_comment"],
   nesting: [
     "if_statement",

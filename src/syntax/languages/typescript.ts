@@ -18,7 +18,7 @@ export const typescript: Language = {
     "type_alias_declaration",
     "internal_module",
   ],
-  variables: ["variable_declarator", "public_field_definition"],
+  variables: ["variable_declarator", "public_field_definition", "property_signature"],
   readings: { pair: "({ … })" },
 };
 
