@@ -219,13 +219,13 @@ test("suggest keeps the rewrites that parse and hold no secret", async () => {
   const rules = [
     {
       triggers: [{ type: "regex", pattern: String.raw`old\((\w*)` }],
-      actions: [{ type: "suggest", replacement: "next($1, 1" }],
+      actions: [{ type: "suggest", replacement: "next(1 + $1" }],
     },
   ];
   const { drafts } = await run(rules, added(`f("😀", old(a));\nold();\nold(b);\nold(c, "${TOKEN}");\n`), {
     settings: { "built-in": { secret: "off" } },
   });
-  expect(drafts.map(({ suggestion }) => suggestion)).toEqual(['f("😀", next(a, 1));', null, "next(b, 1);", null]);
+  expect(drafts.map(({ suggestion }) => suggestion)).toEqual(['f("😀", next(1 + a));', null, "next(1 + b);", null]);
 });
 
 test("on one line the highest rule names the others, and no block is lost", async () => {
