@@ -1,6 +1,8 @@
 /** One commit of a series, or the whole input if it names no commits. */
 export interface Part {
   readonly message: string | null;
+  /** For a commit that `git log` printed: its date, which is NaN in a format that cannot be read. */
+  readonly loggedAt: number | null;
   /** From the first file's header on. Empty if the part has no diff. */
   readonly diff: string;
   /** The input's lines before `diff`. */
@@ -10,6 +12,7 @@ export interface Part {
 // No line of a hunk can start like these. The `m` flag is avoided because it also breaks lines at U+2028.
 const COMMIT_START = /(?<=\n)(?=From [0-9a-f]{40,64} Mon Sep 17 |commit [0-9a-f]{7,64}\b[^\n]*\n(?:Merge|Author):)/;
 const DIFF_START = /(?<=^|\n)(?:diff --git |--- [^\n]*\n\+\+\+ |@@ -\d|Only in [^\n]+: |Binary files [^\n]+ differ\n)/;
+const LOGGED = /^commit [0-9a-f]{7}/;
 const GIT_DIFF_START = /(?<=\n)diff --git /;
 /** An editor that trims lines makes this look like one more removed line. */
 const SIGNATURE = /\n-- ?\n\d+\.\d[^\n]*\n*$/;
@@ -30,14 +33,22 @@ export function partsOf(text: string): Part[] {
     const preamble = part.slice(0, start);
     const offset = lines + countLines(preamble);
     lines += countLines(part);
-    return { message: messageIn(preamble), diff: part.slice(start).replace(SIGNATURE, "\n"), offset };
+    const loggedAt = LOGGED.test(preamble) ? Date.parse(/\nDate:(.*)/.exec(preamble)?.[1] ?? "") : null;
+    return { message: messageIn(preamble), loggedAt, diff: part.slice(start).replace(SIGNATURE, "\n"), offset };
   });
+}
+
+/** Cuts at the first line after the last hunk's header that no hunk could hold, unless another file's header follows. */
+export function withoutTextBelow(diff: string): string {
+  const lastHunk = diff.lastIndexOf("\n@@ -") + 1;
+  const end = lastHunk > 0 ? diff.slice(lastHunk).search(/\n[^-+ \\\n@]/) : -1;
+  return end < 0 || diff.includes("\n+++ ", lastHunk + end) ? diff : diff.slice(0, lastHunk + end + 1);
 }
 
 function messageIn(preamble: string): string | null {
   const gap = `${preamble}\n\n`.indexOf("\n\n");
   const [headers, body] = [preamble.slice(0, gap), preamble.slice(gap + 1)];
-  if (/^commit [0-9a-f]{7}/.test(headers)) return body.replaceAll("\n    ", "\n").trim();
+  if (LOGGED.test(headers)) return body.replaceAll("\n    ", "\n").trim();
   const subject = /(?:^|\n)Subject: ([^\n]*)/.exec(headers.replace(/\n[ \t]+/g, " "))?.[1];
   if (subject === undefined) return null;
   const title = decodeHeader(subject).replace(/^\[[^\]]*\] */, "");

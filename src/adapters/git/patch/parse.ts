@@ -3,7 +3,7 @@ import { messageOf, PlumblineError } from "../../../core/error.ts";
 import { type Content, kindOfMode, withoutText } from "../content.ts";
 import { modeNote } from "../edits.ts";
 import { ChangeTooLarge, checkFileCount, MAX_CHANGE_BYTES } from "../limits.ts";
-import { countLines, partsOf } from "./mail.ts";
+import { countLines, type Part, partsOf, withoutTextBelow } from "./mail.ts";
 import { NO_FILE, pathOf, safePath, splitNames } from "./names.ts";
 
 /** What one commit of a diff does to one file. */
@@ -19,6 +19,7 @@ export interface FilePatch extends Omit<Content, "text"> {
 
 export interface PatchCommit {
   readonly message: string | null;
+  readonly loggedAt: Part["loggedAt"];
   readonly files: readonly FilePatch[];
 }
 
@@ -46,7 +47,7 @@ export function parseDiff(bytes: Uint8Array): PatchCommit[] {
     );
   }
   const commits = partsOf(text)
-    .map(({ message, diff, offset }) => ({ message, files: filesIn(diff, offset) }))
+    .map(({ diff, offset, ...facts }) => ({ ...facts, files: filesIn(diff, offset) }))
     .filter(({ files }) => files.length > 0);
   if (commits.length > 0 || text.trim() === "") return commits;
   if (text.includes("\0")) {
@@ -73,9 +74,15 @@ function filesIn(diff: string, offset: number): FilePatch[] {
 
 function parseSection(section: string, offset: number): StructuredPatch[] {
   try {
-    const patches = parsePatch(section);
-    const isBroken = (hunk: StructuredPatchHunk): boolean => Number.isNaN(hunk.oldStart);
-    if (patches.some(({ hunks }) => hunks.some(isBroken))) throw new Error("a line that starts with @@ has no ranges");
+    const patches = parsePatch(withoutTextBelow(section));
+    // jsdiff forgives a header with no ranges, and a side that promises one line and has none.
+    const headers = [...section.matchAll(/(?<=^|\n)@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/g)];
+    for (const [index, { oldLines, newLines, oldStart }] of patches.flatMap((patch) => patch.hunks).entries()) {
+      const [, oldCount = 1, newCount = 1] = headers[index] ?? [];
+      if (Number.isNaN(oldStart) || oldLines !== Number(oldCount) || newLines !== Number(newCount)) {
+        throw new Error("a hunk does not have the lines that its @@ header promises");
+      }
+    }
     return patches;
   } catch (error) {
     const cause = messageOf(error).replace(/(?<=at line )\d+/, (line) => String(Number(line) + offset));

@@ -35,6 +35,9 @@ export function netPatches(commits: readonly PatchCommit[]): NetPatch[] {
     for (const file of files) if (file.action !== "copy") drafts.delete(file.oldPath);
     for (const [index, { hunks, ...facts }] of files.entries()) {
       const previous = (facts.oldPath === facts.path ? drafts.get(facts.path) : undefined) ?? sources[index];
+      const exists = (each?: Draft): boolean => each !== undefined && each.facts.action !== "remove";
+      const overwrites = facts.oldPath !== facts.path && exists(drafts.get(facts.path));
+      if (overwrites || (previous && exists(previous) === (facts.action === "add"))) throw mismatch(facts.path);
       const draft = previous
         ? { ...previous, facts: joinFacts(previous.facts, facts) }
         : { facts, oldLines: new Map(), lines: [], reached: 0 };
@@ -50,6 +53,10 @@ export function netPatches(commits: readonly PatchCommit[]): NetPatch[] {
   return [...drafts.values()].map(finish);
 }
 
+function mismatch(path: string): Error {
+  return badDiff(`The hunks for ${path} overlap, or do not follow from one another.`);
+}
+
 function joinFacts(earlier: Draft["facts"], later: Draft["facts"]): Draft["facts"] {
   const isNew = earlier.action === "add" || earlier.action === "copy";
   const action = later.action === "remove" ? "remove" : isNew ? earlier.action : "modify";
@@ -62,17 +69,16 @@ function applyHunks(draft: Draft, hunks: FilePatch["hunks"]): void {
   const next: Draft["lines"] = [];
   let taken = 0;
   const take = (): number | string => draft.lines[taken++] ?? ++draft.reached;
-  const mismatch = (): Error =>
-    badDiff(`The hunks for ${draft.facts.path} overlap, or do not follow from one another.`);
   for (const hunk of hunks) {
-    if (hunk.oldStart - 1 < taken || hunk.oldStart > MAX_LINES) throw mismatch();
+    if (hunk.oldStart - 1 < taken || hunk.oldStart > MAX_LINES) throw mismatch(draft.facts.path);
     while (taken < hunk.oldStart - 1) next.push(take());
     for (const line of hunk.lines) {
       if (line[0] === "+") next.push(hunkLineText(line, next.length + 1));
       else if (line[0] !== "\\") {
         const slot = take();
         const text = hunkLineText(line, taken);
-        if ((typeof slot === "string" ? slot : (draft.oldLines.get(slot) ?? text)) !== text) throw mismatch();
+        if ((typeof slot === "string" ? slot : (draft.oldLines.get(slot) ?? text)) !== text)
+          throw mismatch(draft.facts.path);
         if (typeof slot === "number") draft.oldLines.set(slot, text);
         if (line[0] !== "-") next.push(slot);
       }

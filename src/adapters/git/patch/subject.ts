@@ -17,7 +17,7 @@ type Texts = ReadonlyMap<string, string>;
 
 /** The change in a diff file, filled in from the checkout's files where they agree with it. */
 export async function patchSubject(bytes: Uint8Array, checkout: Checkout | null, cwd: string): Promise<Subject> {
-  const [ordered, written] = inOrder(parseDiff(bytes), bytes);
+  const [ordered, written] = inOrder(parseDiff(bytes));
   const commits = boundMessages(ordered.flatMap((commit) => commit.message ?? []));
   if (!checkout) {
     const files = written.map((patch) => fileOf(patch, new Map()));
@@ -36,15 +36,16 @@ export async function patchSubject(bytes: Uint8Array, checkout: Checkout | null,
 }
 
 /** A mail series is oldest first. `git log -p` is newest first, unless it was given --reverse. */
-function inOrder(commits: readonly PatchCommit[], bytes: Uint8Array): [readonly PatchCommit[], NetPatch[]] {
-  if (commits.length > 1 && Buffer.from(bytes.subarray(0, 20)).includes("commit ")) {
-    try {
-      return [commits.toReversed(), netPatches(commits.toReversed())];
-    } catch {
-      // The order as written either works or gives the error.
-    }
+function inOrder(commits: readonly PatchCommit[]): [readonly PatchCommit[], NetPatch[]] {
+  const [first, last] = [commits[0]?.loggedAt ?? null, commits.at(-1)?.loggedAt ?? null];
+  if (first === null || last === null) return [commits, netPatches(commits)];
+  const likely = first < last ? commits : commits.toReversed();
+  try {
+    return [likely, netPatches(likely)];
+  } catch {
+    // Dates can tie, and a rebase can put them out of order.
+    return [likely.toReversed(), netPatches(likely.toReversed())];
   }
-  return [commits, netPatches(commits)];
 }
 
 /** A diff made in a subfolder names files from there, and a plain diff's "prefix" may be a real folder. */
