@@ -30,5 +30,7 @@ export const variableName = z.string().regex(/^[A-Za-z_]\w*$/, "must be made of 
 const glob = z
   .string()
   .max(500)
-  .regex(/[^\s!]/, 'must not be empty; put a glob that starts with ! or * in quotes, as in "!**/*.test.ts"');
+  .regex(/[^\s!]/, 'must not be empty; put a glob that starts with ! or * in quotes, as in "!**/*.test.ts"')
+  .regex(/^(?![^{]*,\s*[*!])(?![^{]*, )/, 'holds several globs; write them as a list, as in ["src", "lib"]')
+  .regex(/^(?!.*\\[\w*])/, "has a backslash; separate folders with /");
 export const globs = oneOrMore(glob);

@@ -57,6 +57,18 @@ function adviceFor(reason: string): string {
   return 'Indent with spaces, and put a value that holds ": " or starts with a symbol in quotes.';
 }
 
+/** Text copied from a page fails with a reason, and often a line, that does not point at the cause. */
+function pastingError(path: string, text: string): PlumblineError | null {
+  for (const [index, line] of text.split("\n").entries()) {
+    if (line.startsWith("```"))
+      return errorAt(path, index + 1, "a Markdown fence is not YAML", "Remove the ``` lines.");
+    if (/^[ \w-]*(?::?[\u00a0\u3000]|：)/.test(line)) {
+      return errorAt(path, index + 1, "a no-break or full-width space or colon", "Type a plain one in its place.");
+    }
+  }
+  return null;
+}
+
 export async function parseYaml(path: string, text: string): Promise<YamlDocument> {
   if (text.length > MAX_CHARACTERS) {
     throw errorAt(path, 1, "the file is larger than 2 MB", "Split it into files joined by `!include`.");
@@ -79,7 +91,7 @@ export async function parseYaml(path: string, text: string): Promise<YamlDocumen
   } catch (error) {
     const { reason = messageOf(error), mark } = error as { reason?: string; mark?: { line: number } };
     const line = mark ? mark.line + 1 : text.slice(0, text.lastIndexOf("\n---") + 1).split("\n").length;
-    throw errorAt(path, line, `not valid YAML: ${reason}`, adviceFor(reason));
+    throw pastingError(path, text) ?? errorAt(path, line, `not valid YAML: ${reason}`, adviceFor(reason));
   }
   const document = { path, text, value, lines };
   checkExpansion(document);

@@ -70,6 +70,11 @@ describe("a bad file names file, line and cause", () => {
     ],
     ["settings:\n  packs: [nope]", ':2: unknown pack "nope"'],
     ["rules: []\n---\nrules: []", ":2: not valid YAML"],
+    ["```yaml\nrules: []\n```", ":1: a Markdown fence"],
+    ["settings:\n  language:\u00a0en\n  exclude: [a]", ":2: a no-break"],
+    ["settings:\n  language: 中文", ':2: "language" must be a language tag'],
+    ["settings:\n  exclude: docs/**, gen/**", ':2: "exclude" holds several globs'],
+    ["settings:\n  exclude: src\\gen", ':2: "exclude" has a backslash'],
     ["just words", ":1: not a rules file"],
   ])("%j", async (text, expected) => {
     expect(await refusal(policyFromText(text))).toContain(expected);
