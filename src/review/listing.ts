@@ -68,9 +68,13 @@ export function printPiece({ file, rows }: Pick<Piece, "file" | "rows">): string
   return [`### ${printPath(file.path)} (${state})`, ...rows.map(printRow)].join("\n");
 }
 
-export function printSnippet({ path, line, kind, name, text }: Snippet): string {
+export function printSnippet({ path, line, kind, name, text, within, cut }: Snippet): string {
   const rows = text.split("\n").map((code, index) => printRow({ sign: " ", line: line + index, text: code }));
-  return [`### ${printPath(path)} (${kind} of ${name})`, ...rows].join("\n");
+  return [
+    `### ${printPath(path)} (${kind} of ${name}${within ? `, in ${within}` : ""})`,
+    ...rows,
+    ...(cut ? ["…"] : []),
+  ].join("\n");
 }
 
 /** Where to end a piece that has grown too long: at its last gap or blank line, if that keeps at least half of it. */

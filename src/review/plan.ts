@@ -54,17 +54,15 @@ function isShown(snippet: Snippet, pieces: readonly Piece[]): boolean {
   return numbers.includes(snippet.line) && numbers.includes(snippet.endLine);
 }
 
-/** The first files that the budget can hold, judged by their edits alone, so that the rest are never parsed. */
+/**
+ * The files that the budget can hold, judged by their edits alone, so that the rest are never parsed.
+ * The riskiest is always taken, since a part of it is better than none.
+ */
 function affordable(files: readonly FileChange[], maxTokens: number): FileChange[] {
-  let left = maxTokens;
-  return files.filter((file) => {
-    if (left <= 0) return false;
-    left -=
-      file.status === "removed"
-        ? 0
-        : estimateTokens(file.edits.flatMap((edit) => [...edit.added, ...edit.removed]).join("\n"));
-    return true;
-  });
+  const editsOf = ({ status, edits }: FileChange): string =>
+    status === "removed" ? "" : edits.flatMap((edit) => [...edit.added, ...edit.removed]).join("
+");
+  return [...new Set([...files.slice(0, 1), ...fitting(files, maxTokens, editsOf)])];
 }
 
 export async function planReadings(assignment: Assignment): Promise<Plan> {

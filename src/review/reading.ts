@@ -23,7 +23,7 @@ export async function* readChange(
   const masked = new Map(files.map((file) => [file.path, file]));
   const allowed = new Set(modelFiles);
   const barred = new Set(subject.change.files.filter((file) => !allowed.has(file)).map((file) => file.path));
-  const guidelines = await loadGuidelines(subject.policySource, policy.settings, files);
+  const guidelines = await loadGuidelines(subject.policySource, policy.settings, files, policy.files);
 
   const observed = yield* observe({
     ...job,

@@ -8,8 +8,8 @@ const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? "";
 
 /** Models drop the indentation of a fix's first line, or of all its lines. */
 function indented(fix: readonly string[], indent: string): string[] {
-  const [first = "", ...rest] = fix;
-  if (indentOf(first) === indent) return [...fix];
+  const [first, ...rest] = fix;
+  if (first === undefined || indentOf(first) === indent) return [...fix];
   const restIsPlaced = indentOf(first) === "" && rest.every((line) => line === "" || line.startsWith(indent));
   const move = (line: string): string =>
     line === "" ? "" : indent + line.slice(Math.min(indentOf(first).length, indentOf(line).length));
