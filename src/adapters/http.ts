@@ -13,7 +13,8 @@ const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 export function createFetch(env: Environment, idleMs = 300_000): typeof fetch {
   let dispatcher: Promise<Dispatcher> | undefined;
   return async (input, init) => {
-    const undici = await import("undici");
+    // Once bundled, a CommonJS package has a default export only.
+    const { default: undici } = await import("undici");
     dispatcher ??= openDispatcher(env, idleMs);
     const request = new Request(input, init);
     const options = {
@@ -66,7 +67,7 @@ export async function readText(response: Response, maxBytes: number): Promise<st
 }
 
 async function openDispatcher(env: Environment, idleMs: number): Promise<Dispatcher> {
-  const { EnvHttpProxyAgent } = await import("undici");
+  const { EnvHttpProxyAgent } = (await import("undici")).default;
   // Empty strings keep undici from looking in the process's own environment.
   const agent = new EnvHttpProxyAgent({
     httpProxy: proxyIn(env, "HTTP_PROXY"),

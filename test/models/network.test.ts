@@ -57,16 +57,24 @@ it("replaces Node's own limit on a silent server, behind a proxy too", async () 
 
 it.skipIf(!openssl)("trusts a private CA through an HTTPS proxy only when told to", async () => {
   const dir = scratch();
-  const [key, cert, bundle] = ["key.pem", "cert.pem", "http.cjs"].map((name) => join(dir, name));
+  const [key, cert, bundle] = ["key.pem", "cert.pem", "http.mjs"].map((name) => join(dir, name));
   const flags = "req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=test -addext subjectAltName=DNS:localhost";
   execFileSync(openssl, [...flags.split(" "), "-keyout", key, "-out", cert], { stdio: "pipe" });
   const port = await listen(
     createTlsServer({ key: readFileSync(key), cert: readFileSync(cert) }, (_, response) => response.end("hello")),
   );
   const { seen, address } = await proxy();
-  // Node reads NODE_EXTRA_CA_CERTS only as it starts.
-  buildSync({ entryPoints: ["src/adapters/http.ts"], bundle: true, platform: "node", outfile: bundle });
-  const script = `require(process.argv[1]).createFetch(process.env)("https://localhost:${port}").then((r) => r.text(), (e) => e.message).then(console.log)`;
+  // Node reads NODE_EXTRA_CA_CERTS only as it starts. The bundle is split, as the product's is.
+  buildSync({
+    entryPoints: ["src/adapters/http.ts"],
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    outdir: dir,
+    outExtension: { ".js": ".mjs" },
+  });
+  const script = `import(process.argv[1]).then((http) => http.createFetch(process.env)("https://localhost:${port}")).then((r) => r.text(), (e) => e.message).then(console.log)`;
   const run = async (env) =>
     (
       await promisify(execFile)(process.execPath, ["-e", script, bundle], {

@@ -21,7 +21,7 @@ export type Ending =
       readonly narrow?: boolean;
     };
 
-export type Pass = { readonly leave: (ending: Ending) => void } | { readonly closed: string };
+type Pass = { readonly leave: (ending: Ending) => void } | { readonly closed: string };
 
 /** Decides when each request to one endpoint may go: its concurrency, shared backoff and breaker. */
 export interface Gate {
