@@ -6,8 +6,9 @@ import { type Board, upsertComment, written } from "./board.ts";
 import { shortSha } from "./comment-text.ts";
 import { isSummary } from "./history.ts";
 import { postComments } from "./inline-review.ts";
+import { blocksLeft } from "./ledger.ts";
 import type { Entry, Situation } from "./plan.ts";
-import { blocksLeft, type Links, summaryText } from "./summary-text.ts";
+import { type Links, summaryText } from "./summary-text.ts";
 
 export interface Applied {
   readonly entries: readonly Entry[];
@@ -89,7 +90,7 @@ export async function applyPlan(
 
   const body = summaryText(entries, situation, links);
   const summary = await upsertComment(board, history.summary, body, (c) => isSummary(board, c)).catch(failed);
-  const { state, text } = verdictOf(review, blocksLeft(entries), words);
+  const { state, text } = verdictOf(review, blocksLeft(entries).length, words);
   const status: Omit<CommitStatus, "name"> =
     summary === null
       ? { state: "error", description: words.undelivered, url: links.report }

@@ -12,11 +12,7 @@ export interface Dismissal {
   readonly url: string;
 }
 
-interface Candidate {
-  readonly record: FindingRecord;
-  readonly home: object | null;
-  readonly dismissal: Dismissal | null;
-}
+type Choices = readonly (readonly FindingRecord[])[];
 
 interface Rulings {
   readonly rulings: Ledger["rulings"];
@@ -26,23 +22,17 @@ interface Rulings {
 
 export interface Dismissals {
   inThread(thread: Thread, ours: Comment, replies: readonly Comment[]): Promise<Dismissal | null>;
-  outsideThreads(
-    comments: readonly Comment[],
-    summary: Comment | undefined,
-    settled: Ledger["rulings"],
-    posted: readonly Candidate[],
-    unkept: readonly Candidate[],
-  ): Promise<Rulings>;
+  /** `records` holds the findings that were posted, and then those to try for an id that none of them has. */
+  outsideThreads(comments: readonly Comment[], ledger: Ledger, records: Choices): Promise<Rulings>;
 }
 
 const LEADING_IDS = /^(?:`?[0-9a-f]{8,}\b`?[\s,:：]*)+/i;
 
-/** The findings that the ids name. With no id, the one block that is only in the summary, or else the only block. */
-function meant(ids: readonly string[], posted: readonly Candidate[], unkept: readonly Candidate[]): Candidate[] {
-  const open = posted.filter(({ record, dismissal }) => !record.fixedIn && !dismissal);
-  if (ids.length > 0) return [...posted, ...unkept].filter(({ record }) => ids.some((id) => record.id.startsWith(id)));
-  const blocking = open.filter(({ record }) => record.blocks);
-  return [blocking.filter(({ home }) => home === null), blocking].find((group) => group.length === 1) ?? [];
+function keysMeant(ids: readonly string[], { sole }: Ledger, records: Choices): string[] {
+  if (ids.length === 0) return sole === null ? [] : [sole];
+  const named = (id: string): readonly FindingRecord[] =>
+    records.map((group) => group.filter((record) => record.id.startsWith(id))).find(({ length }) => length > 0) ?? [];
+  return [...new Set(ids.flatMap(named).map(keyOf))];
 }
 
 /** Reads dismissals, asking the forge once about each person who made one. */
@@ -75,21 +65,14 @@ export function dismissalsOn(board: Board): Dismissals {
     },
 
     // A command is read once, against what was posted when it was written, so it cannot reach a later finding.
-    async outsideThreads(comments, summary, settled, posted, unkept) {
+    async outsideThreads(comments, ledger, records) {
       const rulings: Ledger["rulings"] = {};
       const byKey = new Map<string, Dismissal>();
       let unclear: Comment | null = null;
       for (const comment of comments) {
-        const command = summary && comment.createdAt >= summary.createdAt ? await commanded(comment) : null;
+        const command = await commanded(comment);
         if (command === null) continue;
-        const standing = posted.map((entry) => ({
-          ...entry,
-          dismissal: entry.dismissal ?? byKey.get(keyOf(entry.record)) ?? null,
-        }));
-        const keys =
-          rulings[comment.id] ??
-          settled[comment.id] ??
-          meant(command.ids, standing, unkept).map(({ record }) => keyOf(record));
+        const keys = ledger.rulings[comment.id] ?? keysMeant(command.ids, ledger, records);
         rulings[comment.id] = keys;
         for (const key of keys) byKey.set(key, command.dismissal);
         unclear = keys.length === 0 ? comment : null;

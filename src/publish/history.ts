@@ -30,7 +30,7 @@ export interface History {
   readonly unclear: Comment | null;
 }
 
-const NO_LEDGER: Ledger = { listed: [], fixed: 0, rulings: {}, upheld: [] };
+const NO_LEDGER: Ledger = { listed: [], fixed: 0, rulings: {}, sole: null, upheld: [] };
 
 export function isSummary(board: Board, comment: Comment): boolean {
   return ownData(board, comment, "summary") !== undefined;
@@ -79,7 +79,9 @@ export async function readHistory(
 
   // On GitLab, an answer to the summary is in a thread without a place.
   const general = [...comments, ...threads.flatMap((thread) => (thread.path === null ? thread.comments : []))];
-  const { rulings, byKey, unclear } = await dismissals.outsideThreads(general, summary, ledger.rulings, known, unkept);
+  const afterSummary = general.filter(({ createdAt }) => summary !== undefined && createdAt >= summary.createdAt);
+  const records = [known, unkept].map((group) => group.map(({ record }) => record));
+  const { rulings, byKey, unclear } = await dismissals.outsideThreads(afterSummary, ledger, records);
   const ruled = (entry: Earlier): Earlier => ({
     ...entry,
     dismissal: byKey.get(keyOf(entry.record)) ?? entry.dismissal,

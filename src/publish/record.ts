@@ -46,6 +46,8 @@ export const ledgerSchema = z.object({
   fixed: z.int().min(0),
   /** By comment id, the keys that each dismissal outside a thread meant when it was first read. */
   rulings: z.record(z.string(), z.array(z.string())),
+  /** The key of the block that a dismissal without an id means, if that is clear. */
+  sole: z.string().nullable(),
   /** Keys of the threads that were resolved while their finding still stood. */
   upheld: z.array(z.string()),
 });

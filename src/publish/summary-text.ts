@@ -7,7 +7,7 @@ import { folded, heading, type Inline, joined, link, paragraph, smallPrint, stro
 import { fitted, footerBlock, introBlocks, listed, remarkBlocks, verdictOf } from "../report/review-blocks.ts";
 import { codeSpan, markdownOf, phrase } from "../report/sanitise.ts";
 import { type Wording, wordingFor } from "../report/wording.ts";
-import { ledgerAfter } from "./ledger.ts";
+import { blocksLeft, ledgerAfter } from "./ledger.ts";
 import type { Entry, Situation } from "./plan.ts";
 
 export interface Links {
@@ -25,10 +25,6 @@ function codeUrl({ path, line, side }: Reported, head: string, { forge, url }: P
   const repository = url.replace(/(\/-)?\/(pulls?|merge_requests)\/\d+$/, "");
   const file = path.split("/").map(encodeURIComponent).join("/");
   return `${repository}/${FILE_PAGES[forge]}/${head}/${file}${line === null ? "" : `#L${line}`}`;
-}
-
-export function blocksLeft(entries: readonly Entry[]): number {
-  return entries.filter(({ state, finding }) => state === "open" && finding?.blocks).length;
 }
 
 function countsOf(entries: readonly Entry[], fixedUnlisted: number, head: string, words: Wording): Inline {
@@ -77,10 +73,10 @@ export function summaryText(entries: readonly Entry[], situation: Situation, lin
   const words = wordingFor(review.language);
   const ledger = ledgerAfter(entries, history.ledger);
   const blocks = blocksLeft(entries);
-  const { icon, text } = verdictOf(review, blocks, words);
+  const { icon, text } = verdictOf(review, blocks.length, words);
   const counts = countsOf(entries, ledger.fixed, head, words) ?? (review.status === "complete" && words.noFindings);
-  const unclear = blocks > 0 && history.unclear && link(history.unclear.url, words.unclearDismissal);
-  const needsId = entries.some(({ state, finding, home }) => state === "open" && finding?.blocks && !home);
+  const unclear = blocks.length > 0 && history.unclear && link(history.unclear.url, words.unclearDismissal);
+  const needsId = blocks.some(({ home }) => home === null);
   const help = needsId ? words.dismissByComment : unclear && words.dismissByReply;
   return fitted(Math.min(capabilities.maxBody, LONGEST_SUMMARY), (most) => {
     const body = markdownOf([

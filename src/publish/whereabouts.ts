@@ -31,7 +31,7 @@ function byDigest(record: FindingRecord, was: LineRange, file: FileChange): Line
   return findCode(linesIn(file, record.side), record, was, removed);
 }
 
-/** A file that the pull request added and then renamed keeps no trace of its first name, except in its content. */
+/** Git misses a rename if much else changed, or if the first name is only in a head that is gone. */
 function renamedWithoutTrace(record: FindingRecord, change: Change): FileChange | undefined {
   const was = rangeIn(record);
   const holds = (file: FileChange): boolean =>
@@ -42,15 +42,15 @@ function renamedWithoutTrace(record: FindingRecord, change: Change): FileChange 
 /** `since` is the diff from the record's head to the present one, or null if that head is gone. */
 export function whereaboutsOf(record: FindingRecord, change: Change, since: readonly FileChange[] | null): Whereabouts {
   const step = since?.find((file) => (file.oldPath ?? file.path) === record.path);
+  const lost = since === null || step?.status === "removed";
   const untouched = (range: LineRange): boolean | null =>
-    since === null || record.side === "old" ? null : !(step && touches(step, "new", range));
+    lost || record.side === "old" ? null : !(step && touches(step, "new", range));
   if (record.path === null) {
     return { path: null, range: null, intact: codeAt(change, record).code === record.code, untouched };
   }
-  const file =
-    fileAt(change, step?.path ?? record.path) ??
-    change.files.find(({ oldPath }) => oldPath === record.path) ??
-    (since === null ? renamedWithoutTrace(record, change) : undefined);
+  const named = fileAt(change, step?.path ?? record.path) ?? change.files.find((f) => f.oldPath === record.path);
+  const vanished = named === undefined || (named.status === "removed" && record.side === "new" && record.line !== null);
+  const file = (lost && vanished ? renamedWithoutTrace(record, change) : undefined) ?? named;
   if (file === undefined) return { path: record.path, range: null, intact: false, untouched };
 
   const [path, was] = [file.path, rangeIn(record)];
@@ -58,7 +58,7 @@ export function whereaboutsOf(record: FindingRecord, change: Change, since: read
     return { path, range: null, intact: codeAt(change, { ...record, path }).code === record.code, untouched };
   }
   // Removed lines are numbered in the merge base, which the diff between two heads says nothing about.
-  if (since === null || record.side === "old") {
+  if (lost || record.side === "old") {
     const found = byDigest(record, was, file);
     return { path, range: found ?? was, intact: found !== null, untouched };
   }

@@ -99,8 +99,9 @@ describe.each(FORGES)("%s", (kind) => {
     expect(await states([a, b, c])).toEqual(["dismissed", "dismissed", "open"]);
     expect(await states([a, b, c])).toEqual(["dismissed", "dismissed", "open"]);
     expect(pr.writes).toEqual([]);
+    await pr.maintainer.comment(`@plumbline dismiss ${c.id} as it is now`);
     await push({ [PATH]: code(71) });
-    expect((await states([a, b])).slice(0, 2)).toEqual(["open", "open"]);
+    expect((await states([a, b, c])).slice(0, 3)).toEqual(["open", "open", "open"]);
   });
 
   test("instances keep apart, and another account's marker counts for nothing", async () => {
@@ -173,6 +174,14 @@ describe("github alone", () => {
     await post({ violations: range(10) });
     expect(pr.writes.map(({ body }) => body.event)).toEqual(["COMMENT", undefined, undefined]);
     expect(await threads()).toHaveLength(10);
+  });
+
+  test("a comment follows its code into a file that git does not see as renamed", async () => {
+    const { post, push, threads } = await stage(server);
+    await post({ suggestions: [at(5)] });
+    await push({ [PATH]: null, "src/small.ts": "start();\nstep5();\n" });
+    const { findings } = await post({ suggestions: [at(2, { path: "src/small.ts" })] });
+    expect([findings.map(({ state }) => state), (await threads()).length]).toEqual([["open"], 1]);
   });
 
   test("70 findings take 3 writes too, and none the second time", async () => {
