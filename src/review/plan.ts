@@ -60,8 +60,7 @@ function isShown(snippet: Snippet, pieces: readonly Piece[]): boolean {
  */
 function affordable(files: readonly FileChange[], maxTokens: number): FileChange[] {
   const editsOf = ({ status, edits }: FileChange): string =>
-    status === "removed" ? "" : edits.flatMap((edit) => [...edit.added, ...edit.removed]).join("
-");
+    status === "removed" ? "" : edits.flatMap((edit) => [...edit.added, ...edit.removed]).join("\n");
   return [...new Set([...files.slice(0, 1), ...fitting(files, maxTokens, editsOf)])];
 }
 
