@@ -1,0 +1,11 @@
+- id: plumbline
+  name: Plumbline
+  description: Review what is staged by your team's rules and, if PLUMBLINE_MODEL names one, with a model.
+  # A model that cannot be reached is reported, but keeps nobody from committing.
+  entry: plumbline review --staged --allow-partial
+  language: node
+  pass_filenames: false
+  always_run: true
+  verbose: true
+  stages: [pre-commit]
+  minimum_pre_commit_version: "3.2.0"

@@ -1,0 +1,45 @@
+# What `plumbline init` writes. To use it by hand, put your copy of Plumbline in place of git.example.com and COMMIT_ID.
+# This workflow runs with secrets for anyone's pull request. That is safe only because it checks out the base, and
+# Plumbline reads the change as git objects. Add no step that checks out, builds or runs the pull request, and do not
+# pass --allow-linters.
+name: Plumbline
+
+on:
+  pull_request_target:
+    types: [opened, reopened, synchronize, ready_for_review]
+
+permissions:
+  contents: read # With write, threads are also resolved once their findings are fixed.
+  issues: read
+  pull-requests: write
+  statuses: write
+
+concurrency:
+  group: plumbline-${{ github.event.pull_request.number }}
+  cancel-in-progress: true
+
+jobs:
+  review:
+    if: ${{ !github.event.pull_request.draft }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
+        with:
+          persist-credentials: false
+      - name: Fetch Plumbline
+        run: |
+          rm -rf .plumbline-action
+          git init -q .plumbline-action
+          git -C .plumbline-action fetch -q --depth 1 https://git.example.com/tools/plumbline.git COMMIT_ID
+          git -C .plumbline-action checkout -q FETCH_HEAD
+      - uses: ./.plumbline-action
+        with:
+          model: ${{ vars.PLUMBLINE_MODEL }}
+          model-name: ${{ vars.PLUMBLINE_MODEL_NAME }}
+        env:
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+          GEMINI_API_KEY: ${{ secrets.GEMINI_API_KEY }}
+          PLUMBLINE_API_KEY: ${{ secrets.PLUMBLINE_API_KEY }}
+          CLAUDE_CODE_OAUTH_TOKEN: ${{ secrets.CLAUDE_CODE_OAUTH_TOKEN }}

@@ -1,0 +1,27 @@
+#!/bin/sh
+# Usage: review.sh REPORT CACHE_DIR [REVIEW FLAGS]
+# Reviews the job's pull request (or PLUMBLINE_PR), and posts whenever there is a report: a blocking finding (exit 1)
+# and a partial review (exit 3) are what the team most needs to see. Exits as the review did, or 2 if posting failed.
+set -u
+root=$(cd "$(dirname "$0")/.." && pwd)
+report=$1
+cache=$2
+shift 2
+PATH="$PATH:$root/.tools/claude/node_modules/.bin"
+
+plumbline() {
+  node "$root/dist/cli.js" "$@" --cache-dir "$cache" --pr ${PLUMBLINE_PR:+"$PLUMBLINE_PR"}
+}
+
+# A report left by an earlier job on this runner must not be taken for this one's.
+rm -f "$report"
+mkdir -p "$(dirname "$report")"
+plumbline review --format json --output "$report" "$@"
+reviewed=$?
+[ -s "$report" ] || exit "$reviewed"
+
+plumbline post "$report" ${PLUMBLINE_INSTANCE:+--instance "$PLUMBLINE_INSTANCE"}
+case $? in
+  0 | 1 | 3) exit "$reviewed" ;;
+  *) exit 2 ;;
+esac
