@@ -62,6 +62,7 @@ test("every form of one diff gives the commit's files, whichever side is checked
     prose: `Please look:\n--- thanks ---\n\n\`\`\`diff\n${diff()}\`\`\`\n\n- Sam\n--- sent from a phone\n`,
     noFinalNewline: diff().trimEnd(),
     mail,
+    blankLines: `Only in production: a crash\n${diff()}   \n\n`,
     trimmedMail: mail.replace("\n-- \n", "\n--\n"),
     show: gitOutput(repo, "show", "--stat", "-p"),
   };
@@ -149,6 +150,8 @@ test.each([
   ["a hunk with no header", "@@ -1 +1 @@\n-a\n+b\n", /name its file/],
   ["overlapping hunks", `${HEADER}@@ -2 +2 @@\n-a\n+b\n@@ -1 +1 @@\n-a\n+b\n`, /overlap/],
   ["an absurd line number", `${HEADER}@@ -999999999 +999999999 @@\n-a\n+b\n`, /too large/],
+  ["a diff with CR line ends", HEADER.replaceAll("\n", "\r"), /CR alone/],
+  ["a padded diff", "diff --git a/a b/a \nindex 12..34 100644 \n", /Spaces were added/],
   ["prose", "fatal: bad revision\n", /no unified diff/],
   ["UTF-16", Buffer.from(`\uFEFF${HEADER}`, "utf16le"), /not UTF-8/],
 ])("%s is refused", async (_name, diff, message) => {

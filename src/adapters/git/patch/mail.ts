@@ -34,7 +34,12 @@ export function partsOf(text: string): Part[] {
     const offset = lines + countLines(preamble);
     lines += countLines(part);
     const loggedAt = LOGGED.test(preamble) ? Date.parse(/\nDate:(.*)/.exec(preamble)?.[1] ?? "") : null;
-    return { message: messageIn(preamble), loggedAt, diff: part.slice(start).replace(SIGNATURE, "\n"), offset };
+    return {
+      message: messageIn(preamble),
+      loggedAt,
+      diff: withoutBlankEnd(part.slice(start).replace(SIGNATURE, "\n")),
+      offset,
+    };
   });
 }
 
@@ -43,6 +48,17 @@ export function withoutTextBelow(diff: string): string {
   const lastHunk = diff.lastIndexOf("\n@@ -") + 1;
   const end = lastHunk > 0 ? diff.slice(lastHunk).search(/\n[^-+ \\\n@]/) : -1;
   return end < 0 || diff.includes("\n+++ ", lastHunk + end) ? diff : diff.slice(0, lastHunk + end + 1);
+}
+
+/** Lines of spaces below the last hunk look like more context, and only its header tells them apart. */
+function withoutBlankEnd(diff: string): string {
+  if (!diff.endsWith("\n") || !diff.slice(diff.trimEnd().length).includes("\n ")) return diff;
+  const lastHunk = diff.lastIndexOf("\n@@ -") + 1;
+  const lines = diff.slice(lastHunk).split("\n");
+  const [, promised = 1] = /^@@ -\d+(?:,(\d+))?/.exec(lines[0] ?? "") ?? [];
+  let extra = lines.slice(1, -1).filter((line) => !/^[+\\]/.test(line)).length - Number(promised);
+  for (lines.pop(); extra > 0 && lines.at(-1)?.trim() === ""; extra--) lines.pop();
+  return `${diff.slice(0, lastHunk)}${lines.join("\n")}\n`;
 }
 
 function messageIn(preamble: string): string | null {

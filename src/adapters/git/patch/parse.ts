@@ -46,6 +46,7 @@ export function parseDiff(bytes: Uint8Array): PatchCommit[] {
       "Review the merge with --commit, or pass `git diff MERGE^ MERGE`.",
     );
   }
+  checkLineEnds(text);
   const commits = partsOf(text)
     .map(({ diff, offset, ...facts }) => ({ ...facts, files: filesIn(diff, offset) }))
     .filter(({ files }) => files.length > 0);
@@ -59,6 +60,14 @@ export function parseDiff(bytes: Uint8Array): PatchCommit[] {
   throw badDiff("The input holds no unified diff: no line starts with `diff --git`, or with `---` and then `+++`.");
 }
 
+/** Damage that changes every line of code, and so cannot be undone without guessing. */
+function checkLineEnds(text: string): void {
+  if (/^[^\n]*\r(?:diff |--- |@@ )/.test(text)) throw badDiff("The diff's lines end in CR alone, not in LF or CRLF.");
+  if (/\nindex \w+\.\.\w+(?: \d+)?[ \t]+\n/.test(text)) {
+    throw badDiff("Spaces were added to the ends of the diff's lines.");
+  }
+}
+
 function filesIn(diff: string, offset: number): FilePatch[] {
   const sections = diff === "" ? [] : diff.split(/(?<=\n)(?=diff --git )/);
   checkFileCount(sections.length);
@@ -68,7 +77,7 @@ function filesIn(diff: string, offset: number): FilePatch[] {
     line += countLines(section);
     const files = patches.flatMap((patch) => (patch.isGit ? gitFile(patch, section) : plainFile(patch)));
     if (files.some(({ path }) => path === "")) throw badDiff("A file in the diff has no name.");
-    return patches[0]?.isGit ? files : [...files, ...filesOnlyMentioned(section)];
+    return sections.length > 1 || patches[0]?.isGit ? files : [...files, ...filesOnlyMentioned(section)];
   });
 }
 
