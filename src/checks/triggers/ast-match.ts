@@ -44,11 +44,16 @@ function faultIn(specs: readonly PatternSpec[], rule: Rule, files: readonly File
   return null;
 }
 
+function isParsed(file: FileChange, side: Side): boolean {
+  return file.edits.length > 0 && languageOn(file, side) !== null;
+}
+
 export function astDetector(trigger: TriggerOf<"ast-match">, rule: Rule): Detector {
   const specs = specsOf(trigger).map((spec) => ({ spec, literals: literalsOf(spec) }));
+  const anyLiterals = specs.flatMap(({ literals }) => literals);
   const watched = sideWatched(trigger);
   const possibleIn = (file: FileChange, side: Side): PatternSpec[] =>
-    file.edits.length > 0 && languageOn(file, side)
+    isParsed(file, side)
       ? specs.filter(({ literals }) => mayMatch(literals, textOf(file, side))).map(({ spec }) => spec)
       : [];
   const unparsedIn = (language: Language | null): boolean =>
@@ -70,7 +75,7 @@ export function astDetector(trigger: TriggerOf<"ast-match">, rule: Rule): Detect
         rule,
         files ?? [],
       ),
-    mayMatch: (file) => possibleIn(file, watched).length > 0,
+    mayMatch: (file) => isParsed(file, watched) && mayMatch(anyLiterals, textOf(file, watched)),
     patternsFor: (file) => (watched === "new" ? possibleIn(file, "new") : []),
     find: watching(trigger, findOn),
     blindSpot(file) {
