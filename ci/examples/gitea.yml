@@ -23,7 +23,13 @@ jobs:
       - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
           persist-credentials: false
-      - uses: https://git.example.com/tools/plumbline@COMMIT_ID
+      - name: Fetch Plumbline
+        run: |
+          rm -rf .plumbline-action
+          git init -q .plumbline-action
+          git -C .plumbline-action fetch -q --depth 1 https://git.example.com/tools/plumbline.git COMMIT_ID
+          git -C .plumbline-action checkout -q FETCH_HEAD
+      - uses: ./.plumbline-action
         with:
           model: ${{ vars.PLUMBLINE_MODEL }}
           model-name: ${{ vars.PLUMBLINE_MODEL_NAME }}

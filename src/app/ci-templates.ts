@@ -27,10 +27,9 @@ function fetchCommands({ url, ref }: Plan, folder: string): string[] {
   ];
 }
 
-/** Gitea takes an action from any address, and GitHub only from itself or from a folder. */
+/** `uses` can name a repository of github.com. One that is anywhere else is fetched, and used as a folder. */
 function useAction(onGitHub: boolean, plan: Plan): string[] {
-  const address = plan.url.replace(/\.git$/, "");
-  const name = onGitHub ? /^https:\/\/github\.com\/(.+)$/.exec(address)?.[1] : address;
+  const name = onGitHub && /^https:\/\/github\.com\/(.+?)(\.git)?$/.exec(plan.url)?.[1];
   if (name) return [`- uses: ${name}@${plan.ref}`];
   const commands = [`rm -rf ${ACTION_FOLDER}`, ...fetchCommands(plan, ACTION_FOLDER)];
   return [
