@@ -8,7 +8,7 @@ import type { Inquiry } from "./inquiry.ts";
 import { looksLikeImport, withoutStrings } from "./line-shapes.ts";
 import { knowsType, linkTo, needsImport, ownerOf } from "./links.ts";
 import { reach } from "./modules.ts";
-import { indexOfWord, isDistinctive, isSearchable, mentions, wordOf } from "./names.ts";
+import { indexOfWord, isConstant, isConstructor, isDistinctive, isSearchable, mentions, wordOf } from "./names.ts";
 import { isTestPath, nearness, platformOf, sameFolder } from "./paths.ts";
 import { best, type Snippet } from "./snippet.ts";
 
@@ -26,14 +26,16 @@ interface Target {
 }
 
 const MOST_FILES = 12;
-const CONSTRUCTOR = /^(constructor|__init__|initialize|__construct|init)$/;
 
 function targetOf(file: FileChange, { symbol, change, header }: ChangedSymbol): Target | null {
   const callable = symbol.kind === "function" || symbol.kind === "method";
-  const constructs = CONSTRUCTOR.test(symbol.shortName) || symbol.shortName === ownerOf(symbol.name);
+  const constructs = isConstructor(symbol.shortName, ownerOf(symbol.name));
   const word = constructs ? ownerOf(symbol.name) : wordOf(symbol.shortName);
   if (!isReachable(symbol) || !isSearchable(word) || change === "added") return null;
   const owner = constructs ? "" : ownerOf(symbol.name);
+  // Nothing short of a type checker tells one `status` field from another.
+  if (symbol.kind === "variable" && !isDistinctive(word) && !isConstant(word) && (owner || change !== "removed"))
+    return null;
   const platform = platformOf(file.path);
   const hidden =
     /\bprivate\b/.test(header) ||
@@ -55,9 +57,9 @@ function isUse({ word, owner, callable, kind }: Target, { path, text }: SearchHi
   const called = /^[?!]?\s*(<.*>)?\(|^\.new\b/.test(code.slice(at + word.length)) || code[at - 1] === "<";
   return (
     called ||
-    !callable ||
-    (isDistinctive(word) && !/^[A-Z]/.test(word)) ||
-    kind === "leftover" ||
+    (!callable && (/^[A-Z]/.test(word) || isDistinctive(word))) ||
+    (isDistinctive(word) && (kind === "leftover" || !/^[A-Z]/.test(word))) ||
+    /^\s*(import|from|use)\b/.test(code) ||
     platformOf(path) === "ruby"
   );
 }

@@ -5,7 +5,7 @@ import type { Import } from "./imports.ts";
 import type { Inquiry } from "./inquiry.ts";
 import { knowsType, linkTo, needsImport, ownerOf } from "./links.ts";
 import { type Modules, reach } from "./modules.ts";
-import { isDistinctive, isSearchable, mentions, wordOf } from "./names.ts";
+import { isConstant, isConstructor, isDistinctive, isSearchable, mentions, wordOf } from "./names.ts";
 import { isTestPath, nearness, platformOf, sameFolder, stemOf } from "./paths.ts";
 import { best, type Snippet } from "./snippet.ts";
 import { isOwn, type Use } from "./uses.ts";
@@ -19,7 +19,8 @@ interface Wanted extends Use {
 
 const LONGEST_FUNCTION = 40;
 const LONGEST_TYPE = 30;
-const CONSTRUCTOR = /^(constructor|__init__|initialize|__construct|init)$/;
+const MOST_CONSTANTS = 6;
+const BARREL = /^(index|__init__|mod|lib)$/;
 
 function sameName(a: string, b: string): boolean {
   const [first, second] = [a, b].map((name) => name.toLowerCase().replace(/[_-]/g, "")) as [string, string];
@@ -37,12 +38,14 @@ function evidenceFor({ file, via, receiver }: Wanted, path: string): number {
 function couldMean(wanted: Wanted, path: string, symbol: CodeSymbol, unique: boolean): boolean {
   const { file, via, receiver, name } = wanted;
   const owner = ownerOf(symbol.name);
-  if (symbol.kind === "variable" && owner && receiver !== owner && !/^[A-Z\d_]+$/.test(name)) return false;
+  if (symbol.kind === "variable" && owner && receiver !== owner && !isConstant(name)) return false;
   if (via && reach(via, path) > 0) return receiver !== null || !owner || !needsImport(path);
-  const certain = unique && isDistinctive(name);
+  // Without brackets, a Ruby name is as likely a local or a column that no code defines.
+  const certain = unique && isDistinctive(name) && (wanted.called || via !== undefined || /^[A-Z]/.test(name));
   if (receiver === null && needsImport(path)) return !owner && (via ? certain : sameFolder(file.path, path));
   // A capital says which type it is, unless the member is inherited.
-  if (receiver && /^[A-Z][a-z]/.test(receiver) && platformOf(path) !== "go") return receiver === owner || certain;
+  if (receiver && /^[A-Z][a-z]/.test(receiver) && platformOf(path) !== "go")
+    return receiver === owner || (certain && isSearchable(receiver));
   if (!owner) return receiver === null ? certain || linkTo(file, path) > 0 : certain && !needsImport(path);
   if (certain) return true;
   if (receiver === null && symbol.kind === "type") return linkTo(file, path) > 0;
@@ -58,9 +61,7 @@ async function partToShow(file: CodeFile, symbol: CodeSymbol, called: boolean): 
   if (symbol.kind !== "type" || !source || symbol.endLine - symbol.line < LONGEST_TYPE) return symbol;
   const methods = symbolsOf(source).filter(({ parent, kind }) => parent === symbol && kind === "method");
   if (methods.length === 0) return symbol;
-  return called
-    ? methods.find(({ shortName }) => CONSTRUCTOR.test(shortName) || shortName === symbol.shortName)
-    : undefined;
+  return called ? methods.find(({ shortName }) => isConstructor(shortName, symbol.shortName)) : undefined;
 }
 
 async function definitionsOf(wanted: Wanted, files: readonly CodeFile[], unique: boolean): Promise<Snippet[]> {
@@ -79,7 +80,10 @@ async function definitionsOf(wanted: Wanted, files: readonly CodeFile[], unique:
       // A getter says nothing that its name did not.
       const trivial =
         /^(get|set|is)[A-Z]/.test(wanted.name) && excerpt.endLine - excerpt.line < 4 && !/\(.*\(/s.test(excerpt.text);
-      const score = wanted.score * (excerpt.cut ? 0.8 : 1) * 0.8 ** snippets.length;
+      const score =
+        (part.kind === "variable" && part.parent ? Math.min(wanted.score, 25) : wanted.score) *
+        (excerpt.cut ? 0.8 : 1) *
+        0.8 ** snippets.length;
       if (!trivial)
         snippets.push({ ...excerpt, kind: "definition", name: wanted.name, forPaths: [wanted.file.path], score });
     }
@@ -90,16 +94,41 @@ async function definitionsOf(wanted: Wanted, files: readonly CodeFile[], unique:
   return snippets;
 }
 
+/** The files that the import names, or else that are called after the receiver or the type. */
+function filesNamedBy({ file, via, receiver, name }: Wanted, modules: Modules): string[] {
+  if (platformOf(file.path) === "go") return [];
+  if (via) return modules.filesOf(via, file.path);
+  const word = receiver ?? name;
+  return needsImport(file.path) || !/^[A-Z][a-z]/.test(word) ? [] : modules.filesCalled(word, file.path);
+}
+
+/** A plain word is worth it only with a clue to which of its many definitions is meant. */
+function isWorthSearching({ file, name, receiver, via }: Wanted): boolean {
+  if (!isSearchable(name)) return false;
+  if (isDistinctive(name) || isConstant(name) || via) return true;
+  return (
+    !isTestPath(file.path) &&
+    receiver !== "" &&
+    (receiver === null || !/^[A-Z]/.test(receiver) || isSearchable(receiver))
+  );
+}
+
 function inquiryFor(wanted: Wanted, modules: Modules, order: number): Inquiry {
   const { file, name, via, score } = wanted;
+  const direct = filesNamedBy(wanted, modules);
+  // A common word costs thousands of hits, and an import that names the file makes them needless.
+  const settled =
+    direct.length > 0 &&
+    (via ? wanted.receiver === null || !isDistinctive(name) : !isDistinctive(name)) &&
+    !direct.some((path) => BARREL.test(stemOf(path)));
   return {
     path: file.path,
     line: order,
     score,
-    words: isSearchable(name) ? [name] : [],
+    words: !settled && isWorthSearching(wanted) ? [name] : [],
     follow(hitsOf) {
       const defining = new Set(hitsOf(name).definitions.map(({ path }) => path));
-      const candidates = [...new Set([...defining, ...(via ? modules.filesOf(via, file.path) : [])])]
+      const candidates = [...new Set([...defining, ...direct])]
         .filter((path) => path !== file.path && (isTestPath(file.path) || !isTestPath(path)))
         .map((path) => ({ path, line: 0, score: evidenceFor(wanted, path) }));
       const unique = candidates.length <= 2;
@@ -119,9 +148,11 @@ function inquiryFor(wanted: Wanted, modules: Modules, order: number): Inquiry {
 }
 
 function worthOf({ name, receiver, called }: Use, imported: boolean, path: string): number {
+  // A component in markup is rarely where a defect lies.
+  if (/\.[jt]sx$/.test(path) && /^[A-Z][a-z]/.test(name)) return 25;
   // Ruby needs no brackets for a call.
   if (called || (platformOf(path) === "ruby" && isDistinctive(name) && !/^[A-Z]/.test(name))) return imported ? 60 : 50;
-  if (/^[A-Z][A-Z\d_]{3,}$/.test(name)) return 35;
+  if (isConstant(name)) return 35;
   if (/^[A-Z]/.test(name) && (receiver === null || imported)) return 30;
   return imported && receiver === null ? 30 : 0;
 }
@@ -144,5 +175,10 @@ export async function definitionInquiries(file: CodeFile, uses: readonly Use[], 
     const score = worthOf(use, via !== undefined, file.path) * (isTestPath(file.path) ? 0.4 : 1);
     if (score > (wanted.get(use.name)?.score ?? 0)) wanted.set(use.name, { ...use, file, via, score });
   }
-  return [...wanted.values()].map((each, order) => inquiryFor(each, modules, order));
+  const surplus = new Set(
+    [...wanted.values()].filter(({ name, called }) => isConstant(name) && !called).slice(MOST_CONSTANTS),
+  );
+  return [...wanted.values()]
+    .filter((each) => !surplus.has(each))
+    .map((each, order) => inquiryFor(each, modules, order));
 }

@@ -1,6 +1,6 @@
 import type { CodeFile } from "./code-files.ts";
 import { reach } from "./modules.ts";
-import { mentions } from "./names.ts";
+import { mentions, snakeCase } from "./names.ts";
 import { platformOf, sameFolder } from "./paths.ts";
 
 /** Where code sees the rest of its folder without an import. */
@@ -29,6 +29,6 @@ export function ownerOf(qualified: string): string {
 /** Whether a file names a type, or a variable that is called after it, as `userStore` or `user_store` is after `UserStore`. */
 export function knowsType(file: CodeFile, type: string): boolean {
   const camel = type.charAt(0).toLowerCase() + type.slice(1);
-  const snake = camel.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
-  return [type, camel, snake].some((word) => mentions(file.text, word));
+
+  return [type, camel, snakeCase(type)].some((word) => mentions(file.text, word));
 }

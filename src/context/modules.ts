@@ -1,4 +1,5 @@
 import { type Import, withoutExtension } from "./imports.ts";
+import { snakeCase } from "./names.ts";
 import { platformOf } from "./paths.ts";
 
 // Nothing here reads tsconfig.json, go.mod or the like. An alias or package name nearly always ends as the path does.
@@ -48,6 +49,8 @@ export function reach(from: Import, path: string): number {
 export interface Modules {
   /** The files that an import names. */
   filesOf(from: Import, importer: string): string[];
+  /** The files in the importer's language that are called after a type, as `UserStore.java` and `user_store.rb` are. */
+  filesCalled(type: string, importer: string): string[];
   /** Whether it names nothing in the repository. */
   isLibrary(from: Import, importer: string): boolean;
 }
@@ -81,6 +84,10 @@ export function modulesAmong(paths: readonly string[]): Modules {
   };
   return {
     filesOf,
+    filesCalled: (type, importer) =>
+      [...new Set([type, snakeCase(type)].map((name) => name.toLowerCase()))]
+        .flatMap((name) => byName.get(name) ?? [])
+        .filter((path) => platformOf(path) === platformOf(importer)),
     isLibrary: (from, importer) =>
       !from.relative &&
       !/^(crate|super|self)\b|^[@~#]\//.test(from.module) &&

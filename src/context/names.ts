@@ -54,3 +54,15 @@ export function indexOfWord(text: string, word: string): number {
 export function mentions(text: string, word: string): boolean {
   return indexOfWord(text, word) >= 0;
 }
+
+export function isConstructor(name: string, owner: string): boolean {
+  return name === owner || /^(constructor|__init__|initialize|__construct|init)$/.test(name);
+}
+
+export function isConstant(name: string): boolean {
+  return /^[A-Z][A-Z\d_]{3,}$/.test(name);
+}
+
+export function snakeCase(name: string): string {
+  return name.replace(/(?<=[a-z\d])[A-Z]/g, "_$&").toLowerCase();
+}

@@ -16,8 +16,10 @@ import { best, type ContextOptions, type Snippet } from "./snippet.ts";
 import { usesIn } from "./uses.ts";
 
 const MOST_FILES = 200;
-const MOST_INQUIRIES = 120;
-/** A word on more lines than this is the repository's small change, and only its definitions are of use. */
+const MOST_INQUIRIES = 150;
+/** A search takes longer with each word. */
+const MOST_WORDS = 80;
+/** Of one word. */
 const MOST_USES = 1000;
 
 async function inquiriesOf(
@@ -96,7 +98,7 @@ export async function relatedCode(
   for (const file of asking) all.push(...(await inquiriesOf(file, modules, changed)));
   const inquiries = best(all, MOST_INQUIRIES);
 
-  const words = [...new Set(inquiries.flatMap((inquiry) => inquiry.words))].sort();
+  const words = [...new Set(inquiries.flatMap((inquiry) => inquiry.words))].slice(0, MOST_WORDS).sort();
   const extensions = LANGUAGES.flatMap((each) => each.extensions).filter((each) =>
     platforms.has(platformOf(`.${each}`)),
   );

@@ -1,5 +1,4 @@
-import type { CodeSymbol } from "../syntax/symbols.ts";
-import { symbolAt } from "../syntax/symbols.ts";
+import { type CodeSymbol, symbolAt } from "../syntax/symbols.ts";
 import { type ChangedSymbol, headerText, isReachable } from "./changed-symbols.ts";
 import type { CodeFile } from "./code-files.ts";
 import { definitionExcerpt, symbolsNamed } from "./excerpts.ts";
@@ -52,6 +51,10 @@ function relationOf(
     : null;
 }
 
+function declaresAny(file: CodeFile, types: readonly string[]): boolean {
+  return types.some((type) => new RegExp(`(class|interface|trait|module|protocol) ${type}\\b`).test(file.text));
+}
+
 function sameMethodInquiry(path: string, changed: ChangedSymbol, line: number): Inquiry {
   const name = wordOf(changed.symbol.shortName);
   const contract = changed.change === "signature" || !changed.symbol.hasBody;
@@ -71,20 +74,16 @@ function sameMethodInquiry(path: string, changed: ChangedSymbol, line: number): 
         paths,
         async snippets(files) {
           const go = platformOf(path) === "go";
-          const left = { declaration: 1, peer: contract ? 3 : Number(changed.change !== "body") };
+          const left = {
+            declaration: 1,
+            peer: contract ? 3 : Number(changed.change !== "body" && isDistinctive(name)),
+          };
           const snippets: Snippet[] = [];
           for (const file of paths.flatMap((each) => files.get(each) ?? [])) {
             const related =
               go || [ownerOf(changed.symbol.name), ...supertypes].some((type) => mentions(file.text, type));
             const source =
-              related &&
-              (left.peer > 0 ||
-                go ||
-                supertypes.some((type) =>
-                  new RegExp(`(class|interface|trait|module|protocol) ${type}\\b`).test(file.text),
-                ))
-                ? await file.source()
-                : null;
+              related && (left.peer > 0 || go || declaresAny(file, supertypes)) ? await file.source() : null;
             for (const other of source ? await symbolsNamed(file, name) : []) {
               const relation = source && relationOf(changed, other, headerText(source, other.parent), go);
               if (!relation || left[relation]-- <= 0) continue;
@@ -124,8 +123,9 @@ function missingMethodInquiry(path: string, { symbol }: ChangedSymbol, line: num
         const type = source && symbolAt(source, at);
         if (
           !file ||
+          !source ||
           type?.kind !== "type" ||
-          !supertypesIn(headerText(source as NonNullable<typeof source>, type), type.shortName).includes(owner)
+          !supertypesIn(headerText(source, type), type.shortName).includes(owner)
         )
           return [];
         return [

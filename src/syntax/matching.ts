@@ -1,4 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
+import type { LineRange } from "../core/change.ts";
 import { mayMatch } from "./literals.ts";
 import type { Pattern } from "./pattern.ts";
 import { encloses, type Span, spanOf } from "./span.ts";
@@ -50,24 +51,34 @@ function matchOf(source: Source, pattern: Pattern, node: SgNode): Match {
 }
 
 /** Of many plain patterns, those that one pass over the tree shows cannot match. */
-function ruledOut(root: SgNode, patterns: readonly Pattern[]): Set<Pattern> {
+function ruledOut(root: SgNode, patterns: readonly Pattern[], wanted: (node: SgNode) => boolean): Set<Pattern> {
   const plain = patterns.filter((pattern) => pattern.plain && Object.keys(pattern.config.utils ?? {}).length === 0);
   if (plain.length < WORTH_ONE_PASS) return new Set();
   const left = new Set(plain);
   const found = root.findAll({ rule: { any: plain.map(({ config }) => config.rule) } });
-  for (const text of new Set(found.map((node) => node.text()))) {
+  for (const text of new Set(found.filter(wanted).map((node) => node.text()))) {
     for (const pattern of left) if (mayMatch(pattern.literals, text)) left.delete(pattern);
   }
   return left;
 }
 
-/** The matches of each pattern, in file order. The patterns must have been compiled for the source's language. */
-export function findMatches(source: Source, patterns: readonly Pattern[]): Match[][] {
+/** The matches of each pattern on `wanted` lines, in file order. The patterns must have been compiled for the source's language. */
+export function findMatches(
+  source: Source,
+  patterns: readonly Pattern[],
+  wanted: (range: LineRange) => boolean = () => true,
+): Match[][] {
   const possible = new Set(patterns.filter((pattern) => mayMatch(pattern.literals, source.text)));
   if (possible.size === 0) return patterns.map(() => []);
   const root = treeOf(source);
-  for (const pattern of ruledOut(root, [...possible])) possible.delete(pattern);
+  const isWanted = (node: SgNode): boolean => wanted(spanOf(node));
+  for (const pattern of ruledOut(root, [...possible], isWanted)) possible.delete(pattern);
   return patterns.map((pattern) =>
-    possible.has(pattern) ? root.findAll(pattern.config).map((node) => matchOf(source, pattern, node)) : [],
+    possible.has(pattern)
+      ? root
+          .findAll(pattern.config)
+          .filter(isWanted)
+          .map((node) => matchOf(source, pattern, node))
+      : [],
   );
 }

@@ -17,7 +17,10 @@ export function withSigils(language: Language, pattern: string): string {
 
 /** A metavariable may stand where the grammar wants more than a name, and ast-grep then takes it for all of that. */
 function isHarmless(error: SgNode): boolean {
-  return kindOf(error) === ";" || [error, error.parent()].some((node) => ONLY_METAVARIABLE.test(node?.text() ?? ""));
+  if (kindOf(error) === ";") return true;
+  const whole = [error.parent(), error].find((node) => ONLY_METAVARIABLE.test(node?.text() ?? ""));
+  // After another word, as in `defer $F.Close()` read as Python, it is a real error.
+  return whole !== undefined && (whole !== error || !/\w$/.test(error.prev()?.text() ?? ""));
 }
 
 /** The kind of node that the pattern is in this context. Null if it does not parse there as one node. */

@@ -152,3 +152,14 @@ it("finds with many patterns at once what each finds alone", () => {
     { numRuns: 40 },
   );
 });
+
+it("refuses another language's pattern", () => {
+  expect(() => matches("python", "defer $F.Close()", "")).toThrow(/does not parse as one piece of Python/);
+});
+
+it("gives only the matches on wanted lines", () => {
+  const language = languageNamed("python");
+  const patterns = [..."abcd"].map((name) => compilePattern({ pattern: `${name}($$$)` }, language));
+  const found = findMatches({ language, text: "a()\nb(c())\nb()\nd()" }, patterns, ({ line }) => line === 2);
+  expect(found.map((each) => each.map(({ text }) => text))).toEqual([[], ["b(c())"], ["c()"], []]);
+});
