@@ -4,8 +4,9 @@ import { createMasker } from "../checks/secrets/masker.ts";
 import { messageOf, PlumblineError } from "../core/error.ts";
 import { type ForgeError, failedAs } from "../core/forge.ts";
 import type { Environment, Host } from "../core/host.ts";
-import { type Review, reviewSchema } from "../core/review.ts";
+import { type Finding, type Review, reviewSchema } from "../core/review.ts";
 import { maskedReview } from "../publish/masked-review.ts";
+import type { Standing } from "../publish/standing.ts";
 import { renderAnnotations } from "../report/annotations.ts";
 import { renderGithub } from "../report/github.ts";
 import { assertCanPost } from "./forge.ts";
@@ -18,10 +19,11 @@ export interface PostReportOptions extends PostOptions {
   readonly cacheDir?: string;
 }
 
-export type Delivery =
+/** `review` is without its dismissed findings. `annotations` are for standard output. */
+export type Delivery = { readonly review: Review } & (
   | ({ readonly to: "pull-request" } & Posted)
-  /** `review` is without its dismissed findings, and `annotations` are for standard output. */
-  | { readonly to: "job"; readonly why: string; readonly review: Review; readonly annotations: string };
+  | { readonly to: "job"; readonly annotations: string }
+);
 
 const MAKE_ONE = "Make one with plumbline review --pr NUMBER --format json --output FILE.";
 
@@ -44,6 +46,12 @@ function jobUrl(env: Environment): string | undefined {
   return server && repository && run && !GITEA_ACTIONS ? `${server}/${repository}/actions/runs/${run}` : env.CI_JOB_URL;
 }
 
+function withoutDismissed(review: Review, standings: readonly Standing[]): Review {
+  const dismissed = new Set(standings.flatMap(({ state, finding }) => (state === "dismissed" ? [finding?.id] : [])));
+  const stands = ({ id }: Finding): boolean => !dismissed.has(id);
+  return { ...review, violations: review.violations.filter(stands), suggestions: review.suggestions.filter(stands) };
+}
+
 /** With no status to set, the job's own result is the gate, so dismissals have to count here too. */
 async function toJob(
   report: Review,
@@ -58,21 +66,16 @@ async function toJob(
     if (failedAs(error, "refused", "unauthorized")) return [];
     throw error;
   });
-  const dismissed = new Set(standings.flatMap(({ state, finding }) => (state === "dismissed" ? [finding?.id] : [])));
   const masker = createMasker(opened.subject.change, host.env);
-  const masked = await maskedReview(report, (text) => masker.text(text));
-  const review = {
-    ...masked,
-    violations: masked.violations.filter(({ id }) => !dismissed.has(id)),
-    suggestions: masked.suggestions.filter(({ id }) => !dismissed.has(id)),
-  };
+  const notices = [`The findings are in this job only, not on the pull request. ${refusal.message}`, ...report.notices];
+  const review = await maskedReview({ ...withoutDismissed(report, standings), notices }, (text) => masker.text(text));
   await appendFile(summaryFile, renderGithub(review)).catch((error: unknown) => {
     throw new PlumblineError(
       `${refusal.message} Nor can the job summary be written: ${messageOf(error)}`,
       refusal.advice,
     );
   });
-  return { to: "job", why: refusal.message, review, annotations: renderAnnotations(review) };
+  return { to: "job", review, annotations: renderAnnotations(review) };
 }
 
 /** Publishes a saved report. Its URL only chooses among the forges that the operator has configured. */
@@ -83,7 +86,8 @@ export async function postReport(review: Review, options: PostReportOptions, hos
   const posting = { instance: options.instance, reportUrl: options.reportUrl ?? jobUrl(host.env) };
   try {
     await assertCanPost(opened.forge, opened.pullRequest.ref.repository);
-    return { to: "pull-request", ...(await postReview(review, opened, posting, host)) };
+    const posted = await postReview(review, opened, posting, host);
+    return { to: "pull-request", review: withoutDismissed(review, posted.findings), ...posted };
   } catch (error) {
     if (!failedAs(error, "refused")) throw error;
     return toJob(review, opened, posting, error, host);

@@ -1,10 +1,18 @@
 import type { BlockContent } from "mdast";
 import type { PullRequestRef } from "../core/review.ts";
 import { badge, fixBlocks, originNodes, placeNodes, reasonBlocks } from "../report/finding-blocks.ts";
-import type { Reported } from "../report/findings.ts";
+import { inFull, type Reported } from "../report/findings.ts";
 import { DEFAULT_INSTANCE, withMarker } from "../report/marker.ts";
-import { folded, heading, type Inline, joined, link, paragraph, smallPrint, strong } from "../report/nodes.ts";
-import { fitted, footerBlock, introBlocks, listed, remarkBlocks, verdictOf } from "../report/review-blocks.ts";
+import { bullets, folded, heading, type Inline, joined, link, paragraph, smallPrint, strong } from "../report/nodes.ts";
+import {
+  fitted,
+  footerBlock,
+  introBlocks,
+  listed,
+  remarkBlocks,
+  restBlock,
+  verdictOf,
+} from "../report/review-blocks.ts";
 import { codeSpan, markdownOf, phrase } from "../report/sanitise.ts";
 import { type Wording, wordingFor } from "../report/wording.ts";
 import { blocksLeft, ledgerAfter } from "./ledger.ts";
@@ -16,6 +24,13 @@ export interface Links {
   readonly report: string | null;
 }
 
+interface Page {
+  readonly head: string;
+  readonly words: Wording;
+  readonly links: Links;
+}
+
+const UNFOLDED = 10;
 const FILE_PAGES = { github: "blob", gitlab: "-/blob", gitea: "src/commit" } as const;
 /** Even where the forge takes more: nobody reads a longer summary. */
 const LONGEST_SUMMARY = 65_000;
@@ -27,45 +42,51 @@ function codeUrl({ path, line, side }: Reported, head: string, { forge, url }: P
   return `${repository}/${FILE_PAGES[forge]}/${head}/${file}${line === null ? "" : `#L${line}`}`;
 }
 
-function countsOf(entries: readonly Entry[], fixedUnlisted: number, head: string, words: Wording): Inline {
-  const open = entries.filter(({ state, finding, home }) => state === "open" && (finding || home));
-  const fresh = open.filter(({ record }) => record.since === head).length;
-  const fixed = fixedUnlisted + entries.filter(({ state, home }) => state === "fixed" && home).length;
-  const dismissed = entries.filter(({ state, finding }) => state === "dismissed" && finding).length;
+function countsOf(open: readonly Entry[], fixed: number, dismissed: number, { head, words }: Page): Inline {
   if (open.length + fixed + dismissed === 0) return null;
+  const fresh = open.filter(({ record }) => record.since === head).length;
   const counts = [words.newCount(fresh), words.openCount(open.length - fresh), words.fixedCount(fixed)];
   return strong(joined([...counts, dismissed > 0 && words.dismissedCount(dismissed)]));
 }
 
-function findingSections(entries: readonly Entry[], situation: Situation, links: Links, most: number): BlockContent[] {
-  const words = wordingFor(situation.review.language);
-  const line = ({ finding, record, home }: Entry, ...rest: Inline[]): BlockContent => {
-    const url = home?.comment.url ?? (finding && codeUrl(finding, situation.head, links.pullRequest));
-    const place = link(url, finding ? placeNodes(finding, words) : codeSpan(record.path ?? ""));
-    const lead = badge(finding ?? { ...record, blocks: false }, words);
-    return paragraph(joined([[lead, " ", phrase((finding ?? record).title)], place, ...rest]));
-  };
-  const commented = (entry: Entry): BlockContent[] => [line(entry, !entry.finding && words.notRepeated)];
-  const uncommented = (entry: Entry): BlockContent[] => {
-    const finding = entry.finding as Reported;
-    const first = line(entry, originNodes(finding, words), finding.blocks && ["ID ", codeSpan(finding.id.slice(0, 8))]);
-    // One that deserved a comment has nowhere else to give its reason.
-    return finding.inline || finding.blocks ? [first, ...reasonBlocks(finding, 600), ...fixBlocks(finding)] : [first];
-  };
-  const dismissed = (entry: Entry): BlockContent[] => {
-    const { by = "", reason, url = null } = entry.dismissal ?? {};
-    return [line(entry, joined([link(url, codeSpan(by)), phrase(reason ?? "")], words.colon))];
-  };
-  const list = (keep: (entry: Entry) => unknown, blocksOf: (entry: Entry) => BlockContent[]): BlockContent[] =>
-    listed(entries.filter(keep), most, words, blocksOf, links.report);
-  const inline = list(({ state, home }) => state === "open" && home, commented);
-  const others = list(({ state, home, finding }) => state === "open" && !home && finding, uncommented);
-  const waived = list(({ state, finding }) => state === "dismissed" && finding, dismissed);
+function entryLine({ finding, record, home }: Entry, { head, words, links }: Page, ...rest: Inline[]): BlockContent {
+  const url = home?.comment.url ?? (finding && codeUrl(finding, head, links.pullRequest));
+  const place = link(url, finding ? placeNodes(finding, words) : codeSpan(record.path ?? ""));
+  const lead = badge(finding ?? { ...record, blocks: false }, words);
+  return paragraph(joined([lead, phrase((finding ?? record).title), place, ...rest]));
+}
+
+function openBlocks(entry: Entry, page: Page, markNew: boolean): BlockContent[] {
+  const { finding, home, record } = entry;
+  const { words, head } = page;
+  const isNew = markNew && record.since === head && strong(words.isNew);
+  if (home || !finding) return [entryLine(entry, page, isNew, !finding && words.notRepeated)];
+  if (!inFull(finding) && !finding.blocks) return [entryLine(entry, page, originNodes(finding, words), isNew)];
+  // It has no comment of its own in which to give its reason.
+  const dismissal = finding.blocks && phrase(words.dismissByComment(finding.id.slice(0, 8)));
   return [
-    ...inline,
-    ...(others.length > 0 ? [paragraph(strong(words.listedHeading)), ...others] : []),
-    ...folded(words.dismissedHeading, waived),
+    entryLine(entry, page, isNew),
+    ...reasonBlocks(finding, 600),
+    ...fixBlocks(finding),
+    smallPrint(originNodes(finding, words), dismissal),
   ];
+}
+
+/** Every open finding, most serious first, with the tail of a long list folded. */
+function openList(open: readonly Entry[], page: Page, most: number): BlockContent[] {
+  const { words, head, links } = page;
+  const markNew = open.some(({ record }) => record.since !== head);
+  const items = open.slice(0, most).map((entry) => openBlocks(entry, page, markNew));
+  return [
+    ...bullets(items.slice(0, UNFOLDED)),
+    ...folded(words.more(items.length - UNFOLDED), bullets(items.slice(UNFOLDED))),
+    ...(open.length > most ? [restBlock(open.length - most, words, links.report)] : []),
+  ];
+}
+
+function dismissedBlocks(entry: Entry, page: Page): BlockContent[] {
+  const { by = "", reason, url = null } = entry.dismissal ?? {};
+  return [entryLine(entry, page, joined([link(url, codeSpan(by)), phrase(reason ?? "")], page.words.colon))];
 }
 
 export function summaryText(entries: readonly Entry[], situation: Situation, links: Links): string {
@@ -74,18 +95,24 @@ export function summaryText(entries: readonly Entry[], situation: Situation, lin
   const ledger = ledgerAfter(entries, history.ledger);
   const blocks = blocksLeft(entries);
   const { icon, text } = verdictOf(review, blocks.length, words);
-  const counts = countsOf(entries, ledger.fixed, head, words) ?? (review.status === "complete" && words.noFindings);
+  const page = { head, words, links };
+  const open = entries.filter(({ state, finding, home }) => state === "open" && (finding || home));
+  const dismissed = entries.filter(({ state, finding }) => state === "dismissed" && finding);
+  const fixed = ledger.fixed + entries.filter(({ state, home }) => state === "fixed" && home).length;
+  const counts = countsOf(open, fixed, dismissed.length, page) ?? (review.status === "complete" && words.noFindings);
   const unclear = blocks.length > 0 && history.unclear && link(history.unclear.url, words.unclearDismissal);
-  const needsId = blocks.some(({ home }) => home === null);
-  const help = needsId ? words.dismissByComment : unclear && words.dismissByReply;
   return fitted(Math.min(capabilities.maxBody, LONGEST_SUMMARY), (most) => {
     const body = markdownOf([
       heading(3, `${icon} ${text}`),
       ...introBlocks(review, words),
       ...(counts ? [paragraph(counts)] : []),
-      ...findingSections(entries, situation, links, most),
-      ...(help ? [smallPrint(unclear, phrase(help))] : []),
+      ...openList(open, page, most),
+      ...(unclear ? [paragraph("ℹ️ ", unclear)] : []),
       ...remarkBlocks(review, words, most),
+      ...folded(
+        words.dismissedHeading,
+        listed(dismissed, most, words, (entry) => dismissedBlocks(entry, page)),
+      ),
       footerBlock(review, words, instance === DEFAULT_INSTANCE ? "Plumbline" : `Plumbline (${instance})`),
     ]);
     return withMarker({ instance, kind: "summary", data: ledger }, body);

@@ -19,7 +19,7 @@ function command(name: string, properties: Record<string, string | number | null
 
 /** Workflow commands, which GitHub Actions shows on the diff without any token. */
 export function renderAnnotations(review: Review): string {
-  const incomplete = incompletenessOf(review);
+  const warnings = [incompletenessOf(review) ?? [], review.notices].flat();
   const commands = reportedIn(review).map((finding) => {
     const properties = {
       file: finding.path,
@@ -28,5 +28,5 @@ export function renderAnnotations(review: Review): string {
     };
     return command(COMMANDS[levelOf(finding)], properties, messageFor(finding));
   });
-  return [incomplete === null ? "" : command("warning", { title: "Plumbline" }, incomplete), ...commands].join("");
+  return [...commands, ...warnings.map((text) => command("warning", { title: "Plumbline" }, text))].join("");
 }

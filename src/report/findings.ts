@@ -1,4 +1,5 @@
 import { holdsMask } from "../core/mask.ts";
+import { atLeast } from "../core/priority.ts";
 import type { Finding, Review } from "../core/review.ts";
 
 export interface Reported extends Finding {
@@ -16,6 +17,11 @@ export function reportedIn(review: Review): Reported[] {
     linePath: (finding.side === "old" && finding.path !== null ? oldPaths.get(finding.path) : null) ?? finding.path,
   });
   return [...review.violations.map((f) => report(f, true)), ...review.suggestions.map((f) => report(f, false))];
+}
+
+/** Whether it gets more than one line. A serious finding without a line is never inline, yet needs its reason. */
+export function inFull({ inline, line, blocks, priority }: Reported): boolean {
+  return inline || (line === null && (blocks || atLeast(priority, "P1")));
 }
 
 /** `path`, `path:3` or `path:3-5`. Null for a finding about the whole change. */

@@ -1,7 +1,7 @@
 import type { BlockContent } from "mdast";
 import type { Review } from "../core/review.ts";
 import { badge, fixBlocks, LONGEST_CODE, originNodes, placeNodes, reasonBlocks } from "./finding-blocks.ts";
-import { type Reported, reportedIn } from "./findings.ts";
+import { inFull, type Reported, reportedIn } from "./findings.ts";
 import { bullets, heading, joined, paragraph } from "./nodes.ts";
 import { footerBlock, introBlocks, remarkBlocks, restBlock, verdictOf } from "./review-blocks.ts";
 import { codeBlock, markdownOf, phrase, shortened } from "./sanitise.ts";
@@ -26,13 +26,13 @@ export function markdownReport(review: Review, allowance: number): string {
   const shown = all.slice(0, allowance);
   const { icon, text } = verdictOf(review, review.violations.length, words);
   const lines = shown
-    .filter((finding) => !finding.inline)
+    .filter((finding) => !inFull(finding))
     .map((f) => [paragraph(joined([badge(f, words), phrase(f.title), placeNodes(f, words), originNodes(f, words)]))]);
   return markdownOf([
     heading(2, `${icon} ${text}`),
     ...introBlocks(review, words),
     ...(all.length === 0 && review.status === "complete" ? [paragraph(words.noFindings)] : []),
-    ...shown.filter((finding) => finding.inline).flatMap((finding) => findingBlocks(finding, words)),
+    ...shown.filter(inFull).flatMap((finding) => findingBlocks(finding, words)),
     ...(lines.length > 0 ? [heading(3, words.otherHeading), ...bullets(lines)] : []),
     ...(all.length > shown.length ? [restBlock(all.length - shown.length, words, null)] : []),
     ...remarkBlocks(review, words, allowance),

@@ -44,10 +44,9 @@ export function listed<Item>(
   most: number,
   words: Wording,
   blocksOf: (item: Item) => readonly BlockContent[],
-  reportUrl: string | null = null,
 ): BlockContent[] {
   const rest = items.length - most;
-  return bullets([...items.slice(0, most).map(blocksOf), ...(rest > 0 ? [[restBlock(rest, words, reportUrl)]] : [])]);
+  return bullets([...items.slice(0, most).map(blocksOf), ...(rest > 0 ? [[restBlock(rest, words, null)]] : [])]);
 }
 
 export function restBlock(count: number, words: Wording, reportUrl: string | null): BlockContent {
@@ -77,11 +76,9 @@ export function remarkBlocks(review: Review, words: Wording, allowance: number):
     const label = status === "skipped" ? words.skipped : words.rulesOnly;
     return [paragraph(joined([label, phrase(reason ?? "")]), words.colon, names)];
   });
-  const notes = listed(remarks, most, words, (remark) => [paragraph(remark())]);
-  return [
-    ...(notes.length > 0 ? [{ type: "blockquote" as const, children: notes }] : []),
-    ...folded(words.omissions(files), groups),
-  ];
+  const notes = remarks.slice(0, most).map((remark) => paragraph("ℹ️ ", remark()));
+  const rest = remarks.length > most ? [restBlock(remarks.length - most, words, null)] : [];
+  return [...notes, ...rest, ...folded(words.omissions(files), groups)];
 }
 
 export function footerBlock(review: Review, words: Wording, name = "Plumbline"): BlockContent {

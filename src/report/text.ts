@@ -2,7 +2,7 @@ import picocolors from "picocolors";
 import type { Review } from "../core/review.ts";
 import { counted, countFiles, grouped, omissionsOf } from "./coverage.ts";
 import { briefDiagnostic, diagnostic, type Screen } from "./diagnostic.ts";
-import { reportedIn } from "./findings.ts";
+import { inFull, reportedIn } from "./findings.ts";
 import type { RenderOptions } from "./formats.ts";
 import { wrapped } from "./terminal.ts";
 
@@ -93,8 +93,8 @@ export function renderText(review: Review, { colour, elapsedMs, columns }: Rende
   const facts = [coverage(review), spending(review), elapsedMs === undefined ? null : duration(elapsedMs)];
   const sections = [
     wrapped([review.summary, review.praise].filter(Boolean).join("\n"), screen.columns),
-    ...findings.filter((finding) => finding.inline).map((finding) => [diagnostic(finding, screen)]),
-    findings.filter((finding) => !finding.inline).map((finding) => briefDiagnostic(finding, screen)),
+    ...findings.filter(inFull).map((finding) => [diagnostic(finding, screen)]),
+    findings.filter((finding) => !inFull(finding)).map((finding) => briefDiagnostic(finding, screen)),
     remarks(review, screen),
     [[verdict(review, screen), ...facts].filter(Boolean).join(screen.colours.dim(" · "))],
   ];

@@ -200,7 +200,7 @@ describe("github alone", () => {
     expect((await threads()).map(({ line }) => line)).toEqual([2, 3]);
     pr.inject({ path: /reviews/, status: 200 });
     await post({ suggestions: range(4) });
-    expect((await comments())[0]).toMatch(/Not in an inline comment[\s\S]*Fault 1[\s\S]*Fault 4/);
+    expect((await comments())[0]).toMatch(/Fault 1 .*#L1\)[\s\S]*Fault 4 .*#L4\)/);
     await post({ suggestions: range(4) });
     expect(pr.writes).toEqual([]);
   });

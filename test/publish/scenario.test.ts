@@ -15,11 +15,11 @@ describe.each(FORGES)("%s", (kind) => {
     const review = async () => {
       const flags = ["--pr", pr.url, "--no-cache", "--format", "json", "--output", "r.json"];
       const { code, stderr } = await plumbline(place, ["review", ...flags]);
-      expect(code, stderr).toBe(1);
+      expect([code, stderr]).toEqual([1, expect.stringContaining("Needs changes: 1 blocking")]);
     };
-    const post = async (expected = 0) => {
+    const post = async (expected = 0, ...flags) => {
       pr.writes.length = 0;
-      const result = await plumbline(place, ["post", "r.json"]);
+      const result = await plumbline(place, ["post", "r.json", ...flags]);
       expect(result.code, result.stderr).toBe(expected);
       return result;
     };
@@ -80,10 +80,10 @@ describe.each(FORGES)("%s", (kind) => {
 
     // Only someone with write access can dismiss.
     await pr.outsider.reply(first[0], "@plumbline dismiss trust me");
-    await post();
+    await post(1, "--exit-code");
     expect(pr.writes).toEqual([]);
     await pr.maintainer.reply(first[0], "@plumbline dismiss only admins write coupons");
-    await post();
+    await post(0, "--exit-code");
     await sameThreads();
     expect(await summary()).toMatch(/Nothing blocks[\s\S]*1 dismissed[\s\S]*only admins write coupons/);
     expect(await status()).toEqual(["success"]);

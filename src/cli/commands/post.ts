@@ -9,12 +9,13 @@ import type { Define } from "../program.ts";
 import { readTextInput } from "../terminal.ts";
 
 interface Flags extends PostReportOptions {
+  readonly exitCode?: boolean;
   readonly allowPartial?: boolean;
 }
 
 const HELP = `
-Exit codes: 0 posted, whatever the verdict; 2 not posted. With a read-only token in GitHub Actions the findings go to
-the job's annotations and summary, and the exit code is the review's: 1 a finding blocks, 3 partial.
+Exit codes: 0 posted, whatever the verdict; 2 not posted. With --exit-code also 1 (a finding blocks) and 3 (partial).
+With a read-only token in GitHub Actions, the findings go to the job's annotations and summary, and --exit-code is implied.
 
 Example:
   plumbline review --pr 12 --format json --output report.json
@@ -41,7 +42,8 @@ export const define: Define = (command, terminal) => {
     .option("--instance <name>", "keep this set-up's comments and status apart from another's")
     .option("--report-url <url>", "what a summary that had to be cut links to (default: the CI job)", webAddress)
     .option("--cache-dir <dir>", "where to keep fetched commits")
-    .option("--allow-partial", "with a read-only token: exit 0, not 3, for a partial review")
+    .option("--exit-code", "exit by the verdict, with dismissals counted")
+    .option("--allow-partial", "when exiting by the verdict: exit 0, not 3, for a partial review")
     .addHelpText("after", HELP)
     .action(async (path: string, flags: Flags) => {
       const { host } = terminal;
@@ -52,14 +54,9 @@ export const define: Define = (command, terminal) => {
         if (!host.signal.aborted) terminal.print(await render(review, "text", { colour: terminal.colour }));
         throw error;
       });
-      if (delivery.to === "pull-request") {
-        for (const notice of delivery.notices) terminal.warn(`notice: ${notice}`);
-        return terminal.print(receipt(delivery));
-      }
-      terminal.print(delivery.annotations);
-      terminal.warn(
-        `notice: ${printable(delivery.why)} The findings are in this job's annotations and summary instead.`,
-      );
-      terminal.exit(exitCodeOf(delivery.review, flags.allowPartial ?? false));
+      if (delivery.to === "pull-request") for (const notice of delivery.notices) terminal.warn(`notice: ${notice}`);
+      terminal.print(delivery.to === "job" ? delivery.annotations : receipt(delivery));
+      if (flags.exitCode || delivery.to === "job")
+        terminal.exit(exitCodeOf(delivery.review, flags.allowPartial ?? false));
     });
 };
