@@ -7,10 +7,11 @@ import type { Steps } from "../core/question.ts";
 import type { FileCoverage, Review } from "../core/review.ts";
 import type { Subject } from "../core/snapshot.ts";
 import type { Policy } from "../policy/policy.ts";
+import { languageOf } from "../syntax/languages.ts";
 import type { Effort } from "./effort.ts";
 import type { Observations } from "./observations.ts";
 import { ruleSteps } from "./rules/steps.ts";
-import { keptFromModel } from "./selection.ts";
+import { keptByPath, keptFromModel } from "./selection.ts";
 import { judge } from "./verdict.ts";
 
 /** Whoever answers the questions: a model, or a host agent. */
@@ -47,6 +48,21 @@ function unreadGaps(unread: ReadonlyMap<string, string>): string[] {
   );
 }
 
+/** Bytes in a comment can make a program binary or oversized. Someone else's change must not pass that way unread. */
+function hiddenGaps({ subject, policy }: Job): string[] {
+  const isHidden = ({ kind, status, path }: FileChange): boolean =>
+    (kind === "binary" || kind === "oversized") &&
+    status !== "removed" &&
+    languageOf(path) !== null &&
+    !keptByPath(path) &&
+    !policy.excluded(path);
+  const hidden = subject.guarded ? subject.change.files.filter(isHidden) : [];
+  return hidden.map(
+    ({ path, kind }) =>
+      `${path} is named like source code but is ${kind}, so nothing checked it. Save it as UTF-8 text, or list it under settings.exclude.`,
+  );
+}
+
 function sizeOf(files: readonly FileChange[]): string {
   const lines = (side: "added" | "removed"): number =>
     files.flatMap((file) => file.edits).reduce((sum, edit) => sum + edit[side].length, 0);
@@ -70,7 +86,7 @@ export async function* reviewSteps(job: Job): Steps<Review> {
     ? yield* (await import("./reading.ts")).readChange(job, reader, modelFiles, checked)
     : UNOBSERVED;
 
-  const outcome = joinOutcomes([checked, observed, { gaps: unreadGaps(observed.unread) }]);
+  const outcome = joinOutcomes([checked, observed, { gaps: [...unreadGaps(observed.unread), ...hiddenGaps(job)] }]);
   const gate = { failOn: job.failOn, dryRun: job.dryRun, maxInline: policy.settings.maxInline };
   const { status, reason, verdict, ...findings } = await judge(outcome, change, masker, gate);
   const coverageOf = (file: FileChange): FileCoverage => {

@@ -287,3 +287,14 @@ test("no secret reaches a prompt or the report, from the change, its message or 
   for (const secret of [inChange, nearby, "quiet-value"])
     expect(JSON.stringify([model.requests, result])).not.toContain(secret);
 });
+
+test("bytes in a comment do not hide a source file from a review of commits", async () => {
+  const repo = repository({ "a.js": GOOD, "b.js": GOOD });
+  repo.commit({ "a.js": `${GOOD}// \0\n<<<<<<< HEAD\n`, "b.js": `${GOOD}// ${"\0".repeat(99)}\n` });
+  const result = await review({ cwd: repo.dir, env: repo.env, target: { kind: "range", base: "main" } });
+  expect(result).toMatchObject({
+    status: "partial",
+    reason: expect.stringMatching(/^b\.js/),
+    violations: [{ path: "a.js", line: 5 }],
+  });
+});

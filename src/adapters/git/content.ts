@@ -10,6 +10,7 @@ export type Content = Pick<FileChange, "kind" | "note" | "text">;
 
 /** Git looks this far for a NUL byte. */
 const SNIFFED_BYTES = 8000;
+const TAB = 9;
 const decoder = new TextDecoder();
 
 export function withoutText(kind: Content["kind"], note: string | null = null): Content {
@@ -20,10 +21,16 @@ export function oversized(size: number): Content {
   return withoutText("oversized", `${megabytes(size)}; the limit is ${megabytes(MAX_FILE_BYTES)}`);
 }
 
+/** Git calls any file with a NUL binary, but a program with a stray one in a string or comment still runs. */
+function isBinary(bytes: Uint8Array): boolean {
+  const head = bytes.subarray(0, SNIFFED_BYTES);
+  return head.includes(0) && (!isUtf8(bytes) || head.filter((byte) => byte < TAB).length * 20 > head.length);
+}
+
 /** The content alone decides what is binary, because a change can set attributes. */
 export function contentOf(bytes: Uint8Array): Content {
   if (bytes.length > MAX_FILE_BYTES) return oversized(bytes.length);
-  if (bytes.subarray(0, SNIFFED_BYTES).includes(0)) return withoutText("binary");
+  if (isBinary(bytes)) return withoutText("binary");
   const text = decoder.decode(bytes).replaceAll("\r\n", "\n");
   return { kind: "text", note: isUtf8(bytes) ? null : "not valid UTF-8", text };
 }

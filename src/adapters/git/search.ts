@@ -1,5 +1,6 @@
 import { linesOf } from "../../core/lines.ts";
 import type { SearchHit } from "../../core/snapshot.ts";
+import type { ProcessResult } from "../process.ts";
 import type { Git } from "./command.ts";
 
 const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
@@ -7,10 +8,15 @@ const MAX_HITS = 20_000;
 /** A longer line is data or minified code, and no use as context. */
 const MAX_LINE_LENGTH = 1000;
 
-const FLAGS = ["-nIwFz", "--no-color", "--no-column", "--no-textconv", "--no-recurse-submodules", "--full-name"];
+const FATAL = 128;
+const FLAGS = ["-nIz", "--no-color", "--no-column", "--no-textconv", "--no-recurse-submodules", "--full-name"];
 
 function usable(words: readonly string[]): string[] {
   return words.filter((word) => /^[^\0\r\n]+$/.test(word));
+}
+
+function anyWordOf(words: readonly string[]): string {
+  return `(?<!\\w)(?:${words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})(?!\\w)`;
 }
 
 /** `place` is a commit's or tree's id, `--cached` or `--untracked`. */
@@ -23,13 +29,17 @@ export async function grep(
   const patterns = usable(words);
   if (patterns.length === 0 || extensions?.length === 0) return [];
   const globs = (extensions ?? []).map((extension) => `*.${extension.replace(/[*?[\\]/g, "\\$&")}`);
-  const { stdout } = await git.run(["grep", ...FLAGS, "-f", "-", place, "--", ...globs], {
-    input: `${patterns.join("\n")}\n`,
-    env: { GIT_LITERAL_PATHSPECS: "0", GIT_ATTR_NOSYSTEM: "1" },
-    config: { "core.attributesFile": "/dev/null" },
-    allow: [1],
-    maxBytes: MAX_OUTPUT_BYTES,
-  });
+  const search = (syntax: string, input: string, allow: readonly number[]): Promise<ProcessResult> =>
+    git.run(["grep", syntax, ...FLAGS, "-f", "-", place, "--", ...globs], {
+      input: `${input}\n`,
+      env: { GIT_LITERAL_PATHSPECS: "0", GIT_ATTR_NOSYSTEM: "1" },
+      config: { "core.attributesFile": "/dev/null" },
+      allow,
+      maxBytes: MAX_OUTPUT_BYTES,
+    });
+  // Fixed strings take one pass over the files each, and one alternation a single pass. Not every git is built with -P.
+  const fast = await search("-P", anyWordOf(patterns), [1, FATAL]);
+  const { stdout } = fast.code === FATAL ? await search("-wF", patterns.join("\n"), [1]) : fast;
   const prefix = place.startsWith("--") ? 0 : place.length + 1;
   const hits: SearchHit[] = [];
   for (const [, path = "", line, text = ""] of stdout.matchAll(/([^\0]+)\0(\d+)\0([^\n]*)\n/gy)) {
@@ -46,9 +56,8 @@ export function searchTexts(
   words: readonly string[],
   extensions?: readonly string[],
 ): SearchHit[] {
-  const escaped = usable(words).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  if (escaped.length === 0) return [];
-  const pattern = new RegExp(`(?<!\\w)(?:${escaped.join("|")})(?!\\w)`);
+  if (usable(words).length === 0) return [];
+  const pattern = new RegExp(anyWordOf(usable(words)));
   return [...texts]
     .filter(([path]) => extensions?.some((extension) => path.endsWith(`.${extension}`)) ?? true)
     .flatMap(([path, content]) =>

@@ -1,4 +1,5 @@
 import type { Change, FileChange, Side } from "../../core/change.ts";
+import { groupBy } from "../../core/groups.ts";
 import type { Environment } from "../../core/host.ts";
 import { linesOf, rangeOf, textOf } from "../../core/lines.ts";
 import { MASK } from "../../core/mask.ts";
@@ -116,11 +117,13 @@ export function createMasker(change: Change | null, env: Environment): Masker {
         return texts;
       },
       async search(words: readonly string[], extensions?: readonly string[]): Promise<SearchHit[]> {
-        const hits: SearchHit[] = [];
-        for (const hit of await snapshot.search(words, extensions)) {
-          if (!isSecretFile(hit.path)) hits.push({ ...hit, text: await mask(hit.text, hit.path) });
+        const hits: SearchHit[][] = [];
+        for (const [path, some] of groupBy(await snapshot.search(words, extensions), (hit) => hit.path)) {
+          if (isSecretFile(path)) continue;
+          const lines = (await mask(some.map((hit) => hit.text).join("\n"), path)).split("\n");
+          hits.push(some.map((hit, index) => ({ ...hit, text: lines[index] ?? "" })));
         }
-        return hits;
+        return hits.flat();
       },
     }),
   };
