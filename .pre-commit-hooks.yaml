@@ -1,9 +1,8 @@
 - id: plumbline
   name: Plumbline
   description: Review what is staged by your team's rules and, if PLUMBLINE_MODEL names one, with a model.
-  # A model that cannot be reached is reported, but keeps nobody from committing.
-  entry: plumbline review --staged --allow-partial
-  language: node
+  entry: ci/pre-commit.sh
+  language: script
   pass_filenames: false
   always_run: true
   verbose: true

@@ -84,7 +84,7 @@ test.each(RECIPES.filter((name) => name !== "git-hook"))(
   },
 );
 
-test("the git hook stops a commit that a rule blocks, and pre-commit's runs the same command", async () => {
+test("the git hook and pre-commit's stop a commit that a rule blocks", async () => {
   const rule = {
     id: "no-todo",
     description: "Finish it.",
@@ -108,7 +108,9 @@ test("the git hook stops a commit that a rule blocks, and pre-commit's runs the 
   expect((await commit("// Done\n")).code).toBe(0);
 
   const [published] = parse(readFileSync(join(ROOT, ".pre-commit-hooks.yaml"), "utf8"));
-  expect(hook.content).toContain(`exec ${published.entry}\n`);
+  write({ "a.js": "// TODO\n" });
+  git("add", "a.js");
+  expect((await run(join(ROOT, published.entry), [], { cwd: dir, env })).code).toBe(1);
   expect(parse(contentOf("pre-commit")).repos).toEqual([
     { repo: source.url, rev: source.ref, hooks: [{ id: published.id }] },
   ]);

@@ -73,6 +73,20 @@ describe("waiting", () => {
     expect(sent).toHaveLength(tries);
   });
 
+  test("gives up on a write that is never answered, without sending it again", async () => {
+    vi.useFakeTimers();
+    const exchange = vi.fn(
+      (_, signal) => new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason))),
+    );
+    const api = createApi(
+      { name: "Forge", url: "https://forge.test", exchange, authorization: async () => null },
+      hostWith({}),
+    );
+    const [error] = await Promise.all([api.send("POST", "/x").catch((each) => each), vi.runAllTimersAsync()]);
+    expect(error).toMatchObject({ kind: "uncertain", message: "Forge did not answer POST /x: nothing came in 60 s" });
+    expect(exchange).toHaveBeenCalledOnce();
+  });
+
   test("stops waiting when the run is cancelled", async () => {
     const controller = new AbortController();
     const { start, sent } = scripted([[429, { "retry-after": "60" }]], controller.signal);

@@ -30,10 +30,12 @@ export async function actionsJob(env: Environment): Promise<Job | null> {
   if (!repository || env.GITHUB_ACTIONS !== "true") return null;
   const { pull_request: pull, issue } = await readEvent(setting(env, "GITHUB_EVENT_PATH"));
   const inRef = Number(/^refs\/pull\/(\d+)\//.exec(env.GITHUB_REF ?? "")?.[1]) || null;
-  const fork = pull?.head?.repo?.full_name !== pull?.base?.repo?.full_name;
-  return {
-    repository,
-    number: pull?.number ?? (issue?.pull_request ? issue.number : inRef),
-    unprivileged: env.GITHUB_EVENT_NAME === "pull_request" && (fork || env.GITHUB_ACTOR === "dependabot[bot]"),
-  };
+  return { repository, number: pull?.number ?? (issue?.pull_request ? issue.number : inRef) };
+}
+
+/** Whether the job runs a fork's own workflow, and so gets no secrets. */
+export async function isForkJob(env: Environment): Promise<boolean> {
+  if (env.GITHUB_EVENT_NAME !== "pull_request") return false;
+  const { pull_request: pull } = await readEvent(setting(env, "GITHUB_EVENT_PATH"));
+  return pull?.head?.repo?.full_name !== pull?.base?.repo?.full_name;
 }

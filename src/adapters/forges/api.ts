@@ -26,6 +26,7 @@ export interface Api {
   list<T extends { readonly id: unknown }>(path: string, item: z.ZodType<T>, field?: string): Promise<T[]>;
 }
 
+const TIMEOUT_MS = 60_000;
 const RETRY_DELAYS_MS = [200, 800, 2000];
 const MAX_RATE_LIMIT_WAITS = 3;
 const MAX_WAIT_MS = 120_000;
@@ -82,12 +83,20 @@ function sender(options: ApiOptions, host: Host): Api["send"] {
     await pause(wait, host.signal);
   };
 
-  const attempt = (call: Call): Promise<Reply> =>
-    options.exchange(call).catch((error: unknown) => {
+  const attempt = async (call: Call): Promise<Reply> => {
+    // Node 20 may collect an `AbortSignal.timeout` that only `any` refers to, and then it never fires.
+    const late = new AbortController();
+    const timer = setTimeout(() => late.abort(new Error(`nothing came in ${TIMEOUT_MS / 1000} s`)), TIMEOUT_MS);
+    try {
+      return await options.exchange(call, AbortSignal.any([host.signal, late.signal]));
+    } catch (error) {
       host.signal.throwIfAborted();
       if (error instanceof PlumblineError) throw new ForgeError("rejected", error.message, error.advice);
       return { status: 0, headers: new Headers(), data: messageOf(error) };
-    });
+    } finally {
+      clearTimeout(timer);
+    }
+  };
 
   return async (method, path, body, safe = method === "GET") => {
     const url = path.startsWith("/") ? options.url + path : path;
@@ -115,18 +124,20 @@ function sender(options: ApiOptions, host: Host): Api["send"] {
   };
 }
 
-export function pause(ms: number, signal: AbortSignal): Promise<void> {
-  signal.throwIfAborted();
+/** Rejects with the reason of `run`, if that ends first. */
+export function pause(ms: number, run: AbortSignal): Promise<void> {
+  run.throwIfAborted();
+  // A signal of its own, because Node prints a warning once the run's has ten listeners.
+  const signal = AbortSignal.any([run]);
   return new Promise((resolve, reject) => {
-    const abort = (): void => {
+    const timer = setTimeout(() => {
+      signal.onabort = null;
+      resolve();
+    }, ms);
+    signal.onabort = (): void => {
       clearTimeout(timer);
       reject(signal.reason);
     };
-    const timer = setTimeout(() => {
-      signal.removeEventListener("abort", abort);
-      resolve();
-    }, ms);
-    signal.addEventListener("abort", abort, { once: true });
   });
 }
 

@@ -16,22 +16,14 @@ export interface Reply {
 }
 
 /** Sends a call once. Any status is a reply; it rejects only when none came. */
-export type Exchange = (call: Call) => Promise<Reply>;
-
-const TIMEOUT_MS = 60_000;
-
-/** Ends with the run, or when a request takes too long. Like all of our fetches, it follows no redirect to another origin. */
-export function boundedFetch(host: Host): typeof fetch {
-  const send = createFetch(host.env);
-  return (input, init) =>
-    send(input, { ...init, signal: AbortSignal.any([host.signal, AbortSignal.timeout(TIMEOUT_MS)]) });
-}
+export type Exchange = (call: Call, signal: AbortSignal) => Promise<Reply>;
 
 export function jsonExchange(host: Host): Exchange {
-  const send = boundedFetch(host);
-  return async ({ method, url, body, authorization }) => {
+  const send = createFetch(host.env);
+  return async ({ method, url, body, authorization }, signal) => {
     const response = await send(url, {
       method,
+      signal,
       headers: {
         accept: "application/json",
         "user-agent": "plumbline",

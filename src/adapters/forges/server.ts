@@ -16,8 +16,6 @@ export interface Job {
   /** Null when the job is not a pull request's. */
   readonly number: number | null;
   readonly repository: string;
-  /** The job runs a fork's workflow, so it gets no secrets and, as a rule, a read-only token. */
-  readonly unprivileged: boolean;
 }
 
 /** All that the rest of the program knows of one kind of forge. */

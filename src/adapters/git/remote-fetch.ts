@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, PlumblineError } from "../../core/error.ts";
 import { ForgeError, type GitAccess, type PullRequest } from "../../core/forge.ts";
 import type { Host } from "../../core/host.ts";
+import { pause } from "../forges/api.ts";
 import { runRemote } from "./remote.ts";
 import type { Repository } from "./repository.ts";
 import { isShallow, resolveCommit } from "./revisions.ts";
@@ -36,7 +36,7 @@ async function reach(remote: Remote, command: readonly string[], refs: readonly 
       const message = messageOf(error);
       const delay = PASSING.test(message) ? delays.shift() : undefined;
       if (delay === undefined) throw explained(error, access.url);
-      await sleep(delay, null, { signal: host.signal }).catch(() => host.signal.throwIfAborted());
+      await pause(delay, host.signal);
     }
   }
 }

@@ -24,13 +24,9 @@ export async function canWrite(api: Api, repository: string, login: string, host
     if (failedAs(error, "rejected") && error.status === 405) return [];
     throw error;
   });
-  if (
-    found.every(
-      (team) =>
-        (WRITES.has(team.permission) && team.permission !== "write") || WRITES.has(team.units_map?.["repo.code"] ?? ""),
-    )
-  )
-    return true;
+  const onlyReads = (team: (typeof found)[number]): boolean =>
+    !/^(admin|owner)$/.test(team.permission) && !WRITES.has(team.units_map?.["repo.code"] ?? "");
+  if (!found.some(onlyReads)) return true;
   host.progress(`Cannot tell whether ${login} may write to ${repository}: make Plumbline's account an admin of it`);
   return false;
 }

@@ -1,8 +1,9 @@
 import { Octokit } from "@octokit/core";
 import * as z from "zod";
 import type { Host } from "../../../core/host.ts";
+import { createFetch } from "../../http.ts";
 import { type Api, type ApiOptions, createApi } from "../api.ts";
-import { boundedFetch, type Exchange, type Reply } from "../exchange.ts";
+import type { Exchange, Reply } from "../exchange.ts";
 
 const TOKEN_ADVICE =
   "Set GITHUB_TOKEN to a token that may read contents, and write pull requests and commit statuses. " +
@@ -36,12 +37,14 @@ function octokitExchange(apiUrl: string, host: Host): Exchange {
   const octokit = new Octokit({
     baseUrl: apiUrl,
     userAgent: "plumbline",
-    request: { fetch: boundedFetch(host), log: { warn: host.progress } },
+    request: { fetch: createFetch(host.env), log: { warn: host.progress } },
   });
-  return async ({ method, url, body, authorization }) => {
+  return async ({ method, url, body, authorization }, signal) => {
     const headers = { "x-github-api-version": "2022-11-28", ...(authorization && { authorization }) };
     try {
-      return replyOf(await octokit.request({ method, url, headers, ...(body !== undefined && { data: body }) }));
+      return replyOf(
+        await octokit.request({ method, url, headers, request: { signal }, ...(body !== undefined && { data: body }) }),
+      );
     } catch (error) {
       const { response, cause } = error as { response?: Answer; cause?: unknown };
       if (response) return replyOf(response);

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { type Account, failedAs } from "../../../core/forge.ts";
 import type { Host } from "../../../core/host.ts";
-import { actionsJob } from "../actions-job.ts";
+import { isForkJob } from "../actions-job.ts";
 import type { Api } from "../api.ts";
 import { clients, graphqlAt } from "./client.ts";
 import { account, botAccount, repositoryPath, repositoryRecord } from "./records.ts";
@@ -48,9 +48,8 @@ export function tokenIdentity(apiUrl: string, token: string | null, host: Host):
       if (scopes && !scopes.includes("repo") && (found.private || !scopes.includes("public_repo"))) {
         return "GITHUB_TOKEN lacks the repo scope";
       }
-      // A private repository can choose to give forks a token that writes, and Dependabot's obeys `permissions`.
-      const forFork =
-        !found.private && host.env.GITHUB_ACTOR !== "dependabot[bot]" && (await actionsJob(host.env))?.unprivileged;
+      // A private repository can choose to give forks a token that writes.
+      const forFork = !found.private && (await isForkJob(host.env));
       return forFork ? "GitHub gives a fork's pull request a read-only token" : null;
     },
   };

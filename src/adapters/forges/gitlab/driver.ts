@@ -24,10 +24,6 @@ export const gitlab: ForgeDriver = {
     // A fork's pipeline runs in the fork, but its merge request is the parent's.
     const repository = setting(env, "CI_MERGE_REQUEST_PROJECT_PATH", "CI_PROJECT_PATH");
     if (!repository || !env.GITLAB_CI) return null;
-    return {
-      repository,
-      number: Number(env.CI_MERGE_REQUEST_IID) || null,
-      unprivileged: repository !== (setting(env, "CI_PROJECT_PATH") ?? repository),
-    };
+    return { repository, number: Number(env.CI_MERGE_REQUEST_IID) || null };
   },
 };
