@@ -1,0 +1,9 @@
+import type { Migration } from "kysely";
+import * as history from "./001-history.ts";
+import * as work from "./002-work.ts";
+
+/** Run in the order of their names. One that has been released is never edited: add another. */
+export const MIGRATIONS: Readonly<Record<string, Migration>> = {
+  "001-history": history,
+  "002-work": work,
+};
