@@ -18,6 +18,8 @@ const HIGHLIGHTED = new Set(
   ),
 );
 const DEEPEST = 8;
+/** The parser takes quadratic time over lists that open within lists on one line. */
+const PILED_UP = /^(?=(?:[ \t>]*(?:[*+-]|\d{1,9}[.)])[ \t]){8})/gm;
 
 function visible(text: string): string {
   return text.replace(HIDDEN, "").replace(MARKER, "<!-");
@@ -108,7 +110,7 @@ function blocks(nodes: readonly RootContent[], source: string, depth: number): B
 
 /** Someone else's Markdown, with its code, lists and emphasis, and with no image, HTML, link or mention. */
 export function prose(markdown: string, length = 4000): BlockContent[] {
-  const source = visible(shortened(markdown, length));
+  const source = visible(shortened(markdown, length)).replace(PILED_UP, "…");
   return blocks(fromMarkdown(source).children, source, 0);
 }
 
@@ -140,7 +142,7 @@ function textIn(node: Nodes): string {
 /** Masks secrets in a text as it is written, and as a reader would see it once escapes and emphasis are gone. */
 export async function masked(markdown: string, mask: (text: string) => Promise<string>): Promise<string> {
   const written = await mask(markdown);
-  const seen = textIn({ type: "root", children: prose(written, 20_000) });
+  const seen = textIn({ type: "root", children: prose(written, 10_000) });
   const hidden = seen === written ? seen : await mask(seen);
   return hidden === seen ? written : hidden;
 }

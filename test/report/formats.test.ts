@@ -132,7 +132,7 @@ test("markdown shows every shape of finding", async () => {
 
     - 🔵 **P2** · No test changes · whole change · Rule: \`needs-tests\`
 
-    > * The change edits the rules.
+    ℹ️ The change edits the rules.
 
     <details><summary>2 files not fully reviewed</summary>
 
