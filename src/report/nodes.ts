@@ -3,7 +3,7 @@ import type { BlockContent, PhrasingContent } from "mdast";
 /** A string is our own fixed wording. Anyone else's text comes as nodes from the sanitiser. */
 export type Inline = string | PhrasingContent | false | null | readonly Inline[];
 
-export function inline(part: Inline): PhrasingContent[] {
+function inline(part: Inline): PhrasingContent[] {
   if (!part) return [];
   if (typeof part === "string") return [{ type: "text", value: part }];
   return "type" in part ? [part] : part.flatMap(inline);

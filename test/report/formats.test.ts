@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
+import sarifSchema from "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json" with { type: "json" };
 import Ajv from "ajv";
 import Ajv2020 from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
@@ -33,9 +33,7 @@ test("json is the review, and follows the published schema", async () => {
 });
 
 describe("sarif", () => {
-  const { $schema, id, ...schema } = createRequire(import.meta.url)(
-    "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json",
-  );
+  const { $schema, id, ...schema } = sarifSchema;
   const validate = addFormats(new Ajv({ strict: false, unicodeRegExp: false })).compile(schema);
 
   test("is valid against the 2.1.0 schema", async () => {

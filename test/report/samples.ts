@@ -18,7 +18,7 @@ export const blocking = finding({
   otherRules: ["no-dynamic-code"],
 });
 
-export const removed = finding({
+const removed = finding({
   id: "bbbbbbbb22222222",
   source: "guideline",
   guideline: { path: "AGENTS.md", line: 12, sentence: "Check the owner before every write." },
@@ -34,7 +34,7 @@ export const removed = finding({
 });
 
 const placeless = { line: null, endLine: null, quote: null, symbol: null, source: "rule" };
-export const wholeFile = finding({
+const wholeFile = finding({
   ...placeless,
   id: "cccccccc33333333",
   rule: "migration-review",
@@ -42,7 +42,7 @@ export const wholeFile = finding({
   title: "A migration needs a second look",
   detail: "",
 });
-export const wholeChange = finding({
+const wholeChange = finding({
   ...placeless,
   id: "dddddddd44444444",
   rule: "needs-tests",
