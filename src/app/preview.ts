@@ -4,6 +4,7 @@ import { answerSteps } from "../core/question.ts";
 import type { FileCoverage } from "../core/review.ts";
 import { estimateTokens } from "../core/tokens.ts";
 import { openModel } from "./model.ts";
+import { MODEL_DEFAULTS } from "./model-defaults.ts";
 import { openCase, startReview } from "./review.ts";
 import type { ReviewOptions, Target } from "./review-options.ts";
 
@@ -14,14 +15,12 @@ export interface Preview {
   readonly estimatedTokens: number;
 }
 
-/** With no model named, a preview shows what a hosted one would be sent. */
-const HOSTED_CONTEXT_TOKENS = 128_000;
 const NOT_ASKED = "This is a preview.";
 
 export async function previewTarget(target: Target, options: ReviewOptions, host: Host): Promise<Preview> {
   const reader = (await openModel(options, host)) ?? {
     name: "preview",
-    contextTokens: options.contextTokens ?? HOSTED_CONTEXT_TOKENS,
+    contextTokens: options.contextTokens ?? MODEL_DEFAULTS.contextTokens,
   };
   const requests: Preview["requests"][number][] = [];
   const note = async ({ purpose, system, prompt, schema }: Question): Promise<Answer> => {

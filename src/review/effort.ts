@@ -28,13 +28,15 @@ export interface Allowance {
 
 const MOST_GUIDELINES = 6000;
 const MOST_OVERVIEW = 1600;
-/** The system prompt, the schema and room for the reply. */
-const RESERVED = 2400;
+/** The system prompt and the schema. */
+const INSTRUCTIONS = 1100;
+/** A quarter of the window is for the reply, and a little for the estimate's error. */
+const PROMPT_SHARE = 0.7;
 
-/** Shrinks every part alike until the request fits the model's window, with a tenth to spare for the estimate's error. */
+/** Shrinks every part alike until the request fits the model's window. */
 export function allowanceFor(effort: EffortProfile, contextTokens: number): Allowance {
   const related = effort.listingTokens * effort.relatedShare;
-  const room = Math.max(600, 0.9 * contextTokens - RESERVED);
+  const room = Math.max(600, PROMPT_SHARE * contextTokens - INSTRUCTIONS);
   const scale = Math.min(1, room / (effort.listingTokens + related + MOST_GUIDELINES + MOST_OVERVIEW));
   // In a small window the diff keeps at least half of the room.
   const listing = Math.min(effort.listingTokens, Math.max(scale * effort.listingTokens, room / 2));
