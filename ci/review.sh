@@ -1,7 +1,8 @@
 #!/bin/sh
 # Usage: review.sh REPORT CACHE_DIR [REVIEW FLAGS]
 # Reviews the job's pull request (or PLUMBLINE_PR), and posts whenever there is a report: a blocking finding (exit 1)
-# and a partial review (exit 3) are what the team most needs to see. Exits as the review did, or 2 if posting failed.
+# and a partial review (exit 3) are what the team most needs to see. The exit code is that of `post`, which alone
+# knows what has been dismissed.
 set -u
 root=$(cd "$(dirname "$0")/.." && pwd)
 report=$1
@@ -20,8 +21,9 @@ plumbline review --format json --output "$report" "$@"
 reviewed=$?
 [ -s "$report" ] || exit "$reviewed"
 
-plumbline post "$report" ${PLUMBLINE_INSTANCE:+--instance "$PLUMBLINE_INSTANCE"}
-case $? in
-  0 | 1 | 3) exit "$reviewed" ;;
-  *) exit 2 ;;
-esac
+partial=
+for flag in "$@"; do
+  [ "$flag" != --allow-partial ] || partial=$flag
+done
+plumbline post "$report" --exit-code ${partial:+"$partial"} ${PLUMBLINE_INSTANCE:+--instance "$PLUMBLINE_INSTANCE"} || exit
+[ "$reviewed" -ne 2 ] || exit 2

@@ -5,7 +5,7 @@ export const RECIPES = ["github", "github-forks", "gitlab", "gitea", "forgejo", 
 export type RecipeName = (typeof RECIPES)[number];
 
 /** Where Plumbline's own repository is. It is not on npm, and the team that runs it chooses which copy to trust. */
-export interface PlumblineSource {
+interface PlumblineSource {
   /** An https address that CI can clone without a password. */
   readonly url: string;
   /** A full commit id, or a tag or branch. */
@@ -21,7 +21,7 @@ export interface RecipeOptions {
   readonly keyVariables?: readonly string[];
 }
 
-export interface RecipeFile {
+interface RecipeFile {
   /** From the repository's root. `hooks/…` of a `git-hook` is what `git rev-parse --git-path` takes. */
   readonly path: string;
   readonly content: string;

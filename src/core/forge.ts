@@ -12,7 +12,7 @@ export interface Account {
   readonly bot: boolean;
 }
 
-export interface Branch {
+interface Branch {
   readonly name: string;
   readonly sha: string;
 }
@@ -102,8 +102,6 @@ export interface Capabilities {
   /** The fence of a one-click suggestion: `suggestion` (range), or `suggestion:-N+0` with N lines above (offset). */
   readonly suggestions: "range" | "offset" | "none";
   readonly resolve: boolean;
-  /** A line that starts with a slash is run as a command. */
-  readonly quickActions: boolean;
   /** In characters. */
   readonly maxBody: number;
 }

@@ -1,21 +1,14 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { parse, stringify } from "yaml";
+import { parse } from "yaml";
 import { ciRecipe } from "../../src/app/ci-recipes.ts";
-import { pathWithLocalPackages, plumblineSources, ROOT, run, runAction } from "../support/forges/ci-runner.ts";
+import { NO_TODO, pathWithLocalPackages, plumblineSources, ROOT, run, runAction } from "../support/forges/ci-runner.ts";
 import { FORGES, useForge } from "../support/forges.ts";
 import { cleanEnv, scratch } from "../support/repository.ts";
 
-const rule = {
-  id: "no-todo",
-  description: "Finish it.",
-  priority: "P0",
-  triggers: [{ type: "regex", pattern: "TODO" }],
-  actions: [{ type: "block" }],
-};
 const BLOCKED = {
-  base: { ".review-rules.yaml": stringify({ rules: [rule] }), "a.js": "let a;\n" },
+  base: { ".review-rules.yaml": NO_TODO, "a.js": "let a;\n" },
   // Emptying the rules must not help it.
   head: { ".review-rules.yaml": "rules: []\n", "a.js": "let a;\n// TODO\n" },
 };
@@ -44,7 +37,7 @@ async function actionsJob(server, pr, token = server.tokens.bot) {
 describe.each(FORGES.filter((kind) => kind !== "gitlab"))("the Action's shell steps on %s", (kind) => {
   const server = useForge(kind);
 
-  test("post a fork's blocking finding, and fail the job", async () => {
+  test("post a fork's blocking finding, and fail the job until it is dismissed", async () => {
     const pr = await server.pullRequest({ ...BLOCKED, fork: true });
     const job = await actionsJob(server, pr);
     const result = await runAction(job);
@@ -53,6 +46,9 @@ describe.each(FORGES.filter((kind) => kind !== "gitlab"))("the Action's shell st
     const report = readFileSync(job.env.GITHUB_OUTPUT, "utf8").trim().replace("report=", "");
     expect(JSON.parse(readFileSync(report, "utf8")).verdict).toBe("needs-changes");
     expect(await pr.git(["status", "--porcelain"], job.cwd)).toBe("");
+
+    await pr.maintainer.resolve((await pr.forge.threads(pr.ref))[0]);
+    expect((await runAction(job)).code).toBe(0);
   });
 
   if (kind !== "github") return;

@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { createGit } from "../../src/adapters/git/command.ts";
+import { runRemote } from "../../src/adapters/git/remote.ts";
 import { assertCanPost, openForge } from "../../src/app/forge.ts";
 import { FORGES, hostWith, useForge } from "../support/forges.ts";
 import { fileChange } from "../support/records.ts";
@@ -186,6 +188,21 @@ describe.each(FORGES)("the Forge port on %s", (kind) => {
       description: expect.stringMatching(/x…$/),
       url: pr.url,
     });
+  });
+
+  test("lets git push with the token, but not with a read-only one or to a protected branch", async () => {
+    const pr = await server.pullRequest(CART);
+    const push = async (forge) => {
+      const access = await forge.gitAccess(pr.ref.repository);
+      return runRemote(createGit(pr.work.dir, pr.host), access, pr.env, ["push", access.url, "work"]);
+    };
+    const pushed = pr.work.commit({ "b.txt": "b\n" });
+    await expect(push(await openForge(pr.ref, hostWith(pr.readOnlyEnv)))).rejects.toThrow(/403/);
+    await push(pr.forge);
+    await expect.poll(async () => (await pr.forge.pullRequest(pr.ref)).head.sha, { timeout: 30_000 }).toBe(pushed);
+    await pr.protect();
+    pr.work.commit({ "c.txt": "c\n" });
+    await expect(push(pr.forge)).rejects.toThrow(/rejected/);
   });
 
   test("reads past the first page", async () => {

@@ -5,7 +5,7 @@ import { parse, stringify } from "yaml";
 import { ciRecipe, RECIPES } from "../../src/app/ci-recipes.ts";
 import { PlumblineError } from "../../src/core/error.ts";
 import { CLI } from "../support/cli.ts";
-import { ACTION, ROOT, run } from "../support/forges/ci-runner.ts";
+import { ACTION, NO_TODO, ROOT, run } from "../support/forges/ci-runner.ts";
 import { outsideProgram } from "../support/outside-program.ts";
 import { repository, scratch } from "../support/repository.ts";
 
@@ -85,14 +85,7 @@ test.each(RECIPES.filter((name) => name !== "git-hook"))(
 );
 
 test("the git hook and pre-commit's stop a commit that a rule blocks", async () => {
-  const rule = {
-    id: "no-todo",
-    description: "Finish it.",
-    priority: "P0",
-    triggers: [{ type: "regex", pattern: "TODO" }],
-    actions: [{ type: "block" }],
-  };
-  const { dir, env, git, write } = repository({ ".review-rules.yaml": stringify({ rules: [rule] }) });
+  const { dir, env, git, write } = repository({ ".review-rules.yaml": NO_TODO });
   const [hook] = ciRecipe("git-hook", {}).files;
   writeFileSync(join(dir, git("rev-parse", "--git-path", hook.path)), hook.content, {
     mode: hook.executable ? 0o755 : 0o644,

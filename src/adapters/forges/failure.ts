@@ -12,7 +12,7 @@ const DEFAULT_WAIT_MS = 60_000;
 const MAX_DETAIL = 300;
 
 /** How long a rate limit asks us to wait, or null if the reply is not one. */
-export function rateLimitWait({ status, headers, data }: Reply): number | null {
+function rateLimitWait({ status, headers, data }: Reply): number | null {
   if (status !== 403 && status !== 429) return null;
   const after = headers.get("retry-after");
   const spent = headers.get("x-ratelimit-remaining") === "0";

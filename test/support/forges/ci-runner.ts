@@ -9,6 +9,10 @@ import { repository, scratch } from "../repository.ts";
 export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 export const ACTION = parse(readFileSync(join(ROOT, "action.yml"), "utf8"));
 
+export const NO_TODO = `rules:
+  - { id: no-todo, description: Finish it., priority: P0, triggers: [{ type: regex, pattern: TODO }], actions: [{ type: block }] }
+`;
+
 export async function run(command, args, options) {
   const { code = 0, stdout, stderr } = await promisify(execFile)(command, args, options).catch((error) => error);
   return { code, log: stdout + stderr };

@@ -47,7 +47,6 @@ export function connectGitea(url: string, token: string | null, host: Host): For
       ranges: false,
       suggestions: "none",
       resolve: await since(26),
-      quickActions: false,
       maxBody: 65_536,
     }),
     async postingObstacle(repository) {

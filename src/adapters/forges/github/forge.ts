@@ -43,7 +43,6 @@ export async function connectGitHub(
       ranges: true,
       suggestions: "range",
       resolve: true,
-      quickActions: false,
       maxBody: 65_536,
     }),
     self: remembered(identity.self),

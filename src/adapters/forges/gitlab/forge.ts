@@ -62,7 +62,6 @@ export function connectGitLab(url: string, given: string | null, host: Host): Fo
       ranges: true,
       suggestions: "offset",
       resolve: true,
-      quickActions: true,
       maxBody: 1_000_000,
     }),
     self: remembered(() => api.get("/user", account)),
