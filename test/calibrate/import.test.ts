@@ -74,7 +74,10 @@ test("a document becomes a file of shadow rules that a review runs once it is in
   expect(log.source).toEqual({ sentence: "Never call `console.log` in server code.", path: "AGENTS.md", line: 3 });
   expect([log.shadow, error.shadow]).toEqual([true, true]);
 
-  repo.write({ ".review-rules.yaml": "rules:\n  - !include review-rules/agents.yaml\n", "src/b.ts": "console.log(2)\n" });
+  repo.write({
+    ".review-rules.yaml": "rules:\n  - !include review-rules/agents.yaml\n",
+    "src/b.ts": "console.log(2)\n",
+  });
   const { report } = await reviewJson(repo);
   expect(report.shadow).toMatchObject([{ rule: "no-console", path: "src/b.ts" }]);
 
@@ -139,7 +142,10 @@ test.each([
   ["# 规范\n\n1. 提交前先自测。服务端代码禁止使用 `console.log`。\n", "服务端代码禁止使用 `console.log`。"],
   ["# 規約\n\n・サーバーでは `console.log` を使わないこと。\n", "サーバーでは `console.log` を使わないこと。"],
 ])("cites a sentence in %s", async (text, sentence) => {
-  const repo = project({ "规范.md": text, ".review-rules.yaml": rulesText([{ id: "no-console", triggers: [{ type: "path" }] }]) });
+  const repo = project({
+    "规范.md": text,
+    ".review-rules.yaml": rulesText([{ id: "no-console", triggers: [{ type: "path" }] }]),
+  });
   const result = await run(repo, await author({ rules: [logRule({ quote: sentence })], skipped: [] }), ["规范.md"]);
   expect(result.rules).toMatchObject([{ id: "no-console-2", source: { sentence, line: 3 } }]);
   expect(result.file).toBe("review-rules/规范.yaml");

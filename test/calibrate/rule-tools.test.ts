@@ -44,7 +44,9 @@ describe("validate", () => {
       warnings: [{ message: expect.stringContaining("r2: its scope covers no file") }],
     });
     const { errors } = await validateRules({ maxFiles: 1, require: ["r2", "absent"] }, host);
-    expect(errors.map(({ message }) => message).join("\n")).toMatch(/shadow mode\n.*absent is missing.*\n.*covers 2 files/);
+    expect(errors.map(({ message }) => message).join("\n")).toMatch(
+      /shadow mode\n.*absent is missing.*\n.*covers 2 files/,
+    );
   });
 
   test("warns of a language in scope that the pattern cannot be read in", async () => {
@@ -64,10 +66,18 @@ describe("validate", () => {
 });
 
 test("list shows each rule's kind and mode, and with --all those that are off", async () => {
-  const rules = [{ triggers: regex("x"), name: "a\u001b[2J", id: "a\u001b[2J" }, { triggers: regex("x"), actions: ASK, mode: "shadow" }, { actions: ASK }];
+  const rules = [
+    { triggers: regex("x"), name: "a\u001b[2J", id: "a\u001b[2J" },
+    { triggers: regex("x"), actions: ASK, mode: "shadow" },
+    { actions: ASK },
+  ];
   const repo = withRules(rules, {}, { "built-in": { secret: "off" } });
   const listed = await listRules({ all: true }, repo.host);
-  expect(listed.slice(0, 3).map(({ kind, mode }) => `${kind} ${mode}`)).toEqual(["trigger enforce", "question shadow", "checklist enforce"]);
+  expect(listed.slice(0, 3).map(({ kind, mode }) => `${kind} ${mode}`)).toEqual([
+    "trigger enforce",
+    "question shadow",
+    "checklist enforce",
+  ]);
   expect(listed.find(({ id }) => id === "builtin/secret").mode).toBe("off");
   const { stdout } = await plumbline(repo, ["rules", "list"]);
   expect(stdout).toMatch(/r2 +P1 +shadow +question/);
@@ -75,7 +85,8 @@ test("list shows each rule's kind and mode, and with --all those that are off", 
 });
 
 describe("test", () => {
-  const resultsOf = ({ rules }) => rules.flatMap(({ examples }) => examples.map(({ result, stage }) => `${result} ${stage}`));
+  const resultsOf = ({ rules }) =>
+    rules.flatMap(({ examples }) => examples.map(({ result, stage }) => `${result} ${stage}`));
 
   test("tells missed from noisy, and exits 1", async () => {
     const examples = { flagged: ["eval(a)", "window.run(a)"], allowed: ["eval('1')", "// eval(a)"] };
@@ -102,7 +113,10 @@ describe("test", () => {
   test("a question is tested only by a model, and is never passed without one", async () => {
     const examples = { flagged: ["run(BAD)", "run(a)"], allowed: ["run(b)", "run(BAD, 1)", "walk()"] };
     const repo = withRules([{ triggers: regex("run"), actions: ASK, examples }]);
-    expect(resultsOf(await testRules([], {}, repo.host))).toEqual([...Array(4).fill("unanswered question"), "passed trigger"]);
+    expect(resultsOf(await testRules([], {}, repo.host))).toEqual([
+      ...Array(4).fill("unanswered question"),
+      "passed trigger",
+    ]);
     expect(resultsOf(await testRules([], optionsOf(await wary()), repo.host))).toEqual([
       "passed question",
       "missed question",
@@ -110,12 +124,17 @@ describe("test", () => {
       "noisy question",
       "passed trigger",
     ]);
-    expect((await plumbline(repo, ["rules", "test", "--max-requests", "1", "--max-tokens", "1", ...(await wary()).args])).code).toBe(3);
+    expect(
+      (await plumbline(repo, ["rules", "test", "--max-requests", "1", "--max-tokens", "1", ...(await wary()).args]))
+        .code,
+    ).toBe(3);
   });
 
   test("a fix that does not parse fails", async () => {
     const actions = [{ type: "suggest", replacement: "g((($A" }];
-    const { host } = withRules([{ triggers: ast("f($A)"), languages: "python", actions, examples: { flagged: ["f(1)"] } }]);
+    const { host } = withRules([
+      { triggers: ast("f($A)"), languages: "python", actions, examples: { flagged: ["f(1)"] } },
+    ]);
     expect(resultsOf(await testRules([], {}, host))).toEqual(["bad-fix trigger"]);
   });
 
@@ -123,12 +142,15 @@ describe("test", () => {
     const { host } = repository();
     const results = resultsOf(await testRules([], { builtIn: true }, { ...host, cwd: scratch() }));
     expect(new Set(results)).toEqual(new Set(["passed trigger"]));
-    await expect(testRules(["builtin/secrt"], {}, host)).rejects.toMatchObject({ advice: 'Did you mean "builtin/secret"?' });
+    await expect(testRules(["builtin/secrt"], {}, host)).rejects.toMatchObject({
+      advice: 'Did you mean "builtin/secret"?',
+    });
   });
 });
 
 describe("explain", () => {
-  const fates = ({ explanations }, rule) => explanations.filter((each) => each.rule === rule).map(({ path, line, result }) => `${path}:${line} ${result}`);
+  const fates = ({ explanations }, rule) =>
+    explanations.filter((each) => each.rule === rule).map(({ path, line, result }) => `${path}:${line} ${result}`);
 
   test("gives each file's and each match's fate", async () => {
     const rule = { triggers: ast("run($$$)"), scope: "*.ts", actions: ASK };
@@ -157,7 +179,9 @@ describe("explain", () => {
   });
 
   test("takes a path from the current folder, and review's target flags", async () => {
-    const repo = withRules([{ triggers: regex("x"), priority: "P0" }, { triggers: regex("x") }, { actions: ASK }], { "src/same.ts": "x\n" });
+    const repo = withRules([{ triggers: regex("x"), priority: "P0" }, { triggers: regex("x") }, { actions: ASK }], {
+      "src/same.ts": "x\n",
+    });
     repo.commit({ "src/a.ts": "x\n" });
     const host = { ...repo.host, cwd: `${repo.dir}/src` };
     const account = await explainTarget("a.ts", { kind: "commit", rev: "HEAD" }, {}, host);
@@ -167,7 +191,9 @@ describe("explain", () => {
       { result: "unanswered" },
     ]);
     expect((await explainTarget("same.ts", { kind: "branch" }, {}, host)).notices[0]).toContain("does not touch");
-    await expect(explainTarget("gone.ts", { kind: "branch" }, {}, host)).rejects.toThrow("neither a rule's id nor a file");
+    await expect(explainTarget("gone.ts", { kind: "branch" }, {}, host)).rejects.toThrow(
+      "neither a rule's id nor a file",
+    );
   });
 });
 
@@ -176,7 +202,12 @@ describe("backtest", () => {
     const repo = repository();
     const first = repo.commit({ "a.ts": `run(BAD, "${TOKEN}");\n` });
     const second = repo.commit({ "b.ts": "run(2);\nrun(3);\nrun(4);\n" });
-    const rules = [{ triggers: ast("run($$$)"), priority: "P0" }, { triggers: regex("run"), mode: "shadow" }, { triggers: regex("run"), actions: ASK }, { actions: ASK }];
+    const rules = [
+      { triggers: ast("run($$$)"), priority: "P0" },
+      { triggers: regex("run"), mode: "shadow" },
+      { triggers: regex("run"), actions: ASK },
+      { actions: ASK },
+    ];
     repo.write({ ".review-rules.yaml": rulesText(rules, { "built-in": { secret: "off" } }) });
     return { ...repo, first, second };
   }
@@ -198,7 +229,8 @@ describe("backtest", () => {
 
   test("tries a built-in rule that is off, only the last commits, and with --ask the model", async () => {
     const { host } = history();
-    const hits = async (name, options) => (await backtestRules([name], { commits: 9, samples: 1, ...options }, host)).rules[0].hits;
+    const hits = async (name, options) =>
+      (await backtestRules([name], { commits: 9, samples: 1, ...options }, host)).rules[0].hits;
     expect(await hits("secret", {})).toBe(1);
     expect(await hits("r1", { commits: 1 })).toBe(3);
     expect(await hits("r1", { head: "HEAD~1" })).toBe(1);
@@ -208,7 +240,15 @@ describe("backtest", () => {
 
   test("a failed request makes it partial", async () => {
     const model = await modelEndpoint(() => raw(200, "nonsense"));
-    const { code } = await plumbline(history(), ["rules", "backtest", "r3", "--ask", "--max-tokens", "1", ...model.args]);
+    const { code } = await plumbline(history(), [
+      "rules",
+      "backtest",
+      "r3",
+      "--ask",
+      "--max-tokens",
+      "1",
+      ...model.args,
+    ]);
     expect(code).toBe(3);
   });
 });
