@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { PlumblineError } from "../core/error.ts";
+import { printableText } from "../report/terminal.ts";
 import { operatorEnvironment } from "./environment.ts";
 import { openTerminal, type Terminal } from "./terminal.ts";
 
@@ -55,7 +56,7 @@ function explain(error: unknown): string {
       ? `error: ${error.message}\n help: ${error.advice}`
       : `error: ${error instanceof Error ? error.stack : error}\n help: This is a fault in Plumbline. Please report it with the lines above.`;
   // Messages quote paths and servers' replies, which must not drive the terminal.
-  return text.replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
+  return printableText(text);
 }
 
 /** Runs a command line, and gives its exit code. */

@@ -52,3 +52,8 @@ export function wrapped(prose: string, width: number): string[] {
     return lines.map((line) => line.trimEnd());
   });
 }
+
+/** Several lines as they can safely be shown. */
+export function printableText(text: string): string {
+  return text.split("\n").map(printable).join("\n");
+}

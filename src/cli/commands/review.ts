@@ -3,6 +3,7 @@ import type { Preview } from "../../app/preview.ts";
 import { reviewTarget } from "../../app/review.ts";
 import type { Review } from "../../core/review.ts";
 import { FORMATS, type Format, render } from "../../report/formats.ts";
+import { printableText } from "../../report/terminal.ts";
 import { deliver, exitCodeOf } from "../output.ts";
 import type { Define } from "../program.ts";
 import { addReviewFlags, type ReviewFlags, reviewOptionsOf } from "../review-flags.ts";
@@ -48,7 +49,7 @@ function printPreview({ files, requests, estimatedTokens }: Preview): string {
     }),
     `\nRequests: ${requests.length}. Estimated prompt tokens, before follow-up questions: ${estimatedTokens}. No model was called.\n`,
   ];
-  return lines.join("\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
+  return printableText(lines.join("\n"));
 }
 
 type Template = (review: Review) => Promise<string>;

@@ -1,0 +1,109 @@
+import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
+import { dirname, join, relative, resolve } from "node:path";
+import { parseRemote } from "../adapters/forges/location.ts";
+import { remoteUrls } from "../adapters/git/remote.ts";
+import { findRepository, type Repository } from "../adapters/git/repository.ts";
+import { messageOf, PlumblineError } from "../core/error.ts";
+import type { Host } from "../core/host.ts";
+import { isRulesFile, RULES_FILE } from "../policy/policy.ts";
+import { ciRecipe, RECIPES, type RecipeName } from "./ci-recipes.ts";
+import { STARTER_RULES } from "./starter-rules.ts";
+
+export interface InitOptions {
+  /** True chooses by the forge of the repository's remote. */
+  readonly ci?: RecipeName | true;
+  /** Plumbline's own repository, as `URL#REF`. */
+  readonly source?: string;
+  readonly model?: string;
+}
+
+/** What became of one file. One that exists is never replaced. */
+export interface Written {
+  readonly path: string;
+  readonly created: boolean;
+  /** What the user should add to a file that was there already. */
+  readonly addition: string | null;
+}
+
+export interface SetUp {
+  readonly files: readonly Written[];
+  readonly nextSteps: readonly string[];
+}
+
+interface Wanted {
+  readonly path: string;
+  readonly content: string;
+  readonly executable?: boolean;
+  readonly addition?: string | null;
+}
+
+async function create({ path, content, executable, addition }: Wanted, host: Host): Promise<Written> {
+  const shown = relative(host.cwd, path);
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, content, { flag: "wx", mode: executable ? 0o755 : 0o644 });
+    return { path: shown, created: true, addition: null };
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EEXIST") {
+      throw new PlumblineError(`Cannot write ${shown}: ${messageOf(error)}`, "Check the folder's permissions.");
+    }
+    const done = (await readFile(path, "utf8").catch(() => "")) === content;
+    return { path: shown, created: false, addition: done ? null : (addition ?? null) };
+  }
+}
+
+async function recipeFor(repository: Repository, host: Host): Promise<RecipeName> {
+  const [project] = (await remoteUrls(repository.git)).flatMap((remote) => parseRemote(remote, host.env) ?? []);
+  if (project) return project.server.kind;
+  throw new PlumblineError(
+    "The repository's remote does not say which forge it is on",
+    `Give --ci one of ${RECIPES.join(", ")}.`,
+  );
+}
+
+async function ciFiles(
+  repository: Repository | null,
+  options: InitOptions,
+  host: Host,
+): Promise<{ files: Wanted[]; nextSteps: readonly string[] }> {
+  if (!options.ci) return { files: [], nextSteps: [] };
+  if (!repository?.root) throw new PlumblineError(`${host.cwd} is not in a git working tree`, "Run `git init` first.");
+  const { root, git } = repository;
+  const name = options.ci === true ? await recipeFor(repository, host) : options.ci;
+  const [url, ref] = options.source?.split("#") ?? [];
+  if (name !== "git-hook" && !(url && ref)) {
+    const advice = "Add --source URL#COMMIT, naming the copy of Plumbline's repository that you trust.";
+    throw new PlumblineError("Plumbline is not on npm, so CI must be told where to fetch it", advice);
+  }
+  const { files, nextSteps } = ciRecipe(name, { source: url && ref ? { url, ref } : undefined, model: options.model });
+  const placeOf = async (path: string): Promise<string> =>
+    resolve(root, name === "git-hook" ? await hookPath(path) : path);
+  // Our own git commands switch hooks off, so the user's setting is read from the files.
+  const hookPath = async (path: string): Promise<string> => {
+    const own = (await git.run(["config", "--local", "--path", "core.hooksPath"], { allow: [1] })).stdout.trim();
+    const common = (await git.run(["rev-parse", "--git-common-dir"])).stdout.trim();
+    return own ? join(own, relative("hooks", path)) : join(common, path);
+  };
+  return {
+    files: await Promise.all(files.map(async (file) => ({ ...file, path: await placeOf(file.path) }))),
+    nextSteps,
+  };
+}
+
+/** Writes a starter rules file and any CI files. Everything is checked before the first write. */
+export async function initialise(options: InitOptions, host: Host): Promise<SetUp> {
+  const repository = await findRepository(host.cwd, host);
+  const root = repository?.root ?? host.cwd;
+  const ci = await ciFiles(repository, options, host);
+  const rulesFile = (await readdir(root)).find(isRulesFile) ?? RULES_FILE;
+  const files: Written[] = [];
+  for (const file of [{ path: join(root, rulesFile), content: STARTER_RULES }, ...ci.files])
+    files.push(await create(file, host));
+  return {
+    files,
+    nextSteps: [
+      ...ci.nextSteps,
+      "Run `plumbline review` to review this branch, or `plumbline doctor` to check the set-up.",
+    ],
+  };
+}
