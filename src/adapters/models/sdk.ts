@@ -26,9 +26,9 @@ const chosenTokens = z
 
 /** The `fetch` for a provider: only the call's signal limits its time, and every error is classed in one way. */
 export function modelFetch(env: Environment): typeof fetch {
-  const fetch = createFetch(env, 0);
+  const send = createFetch(env, 0);
   return async (input, init) => {
-    const response = await fetch(input, init).catch((error: unknown) => {
+    const response = await send(input, init).catch((error: unknown) => {
       throw error instanceof TypeError ? new Failure("silence", error.message) : error;
     });
     const text = await readText(response, MAX_RESPONSE_BYTES);
