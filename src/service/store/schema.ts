@@ -28,8 +28,8 @@ export interface ReviewRow extends Pull {
   readonly created_at: number;
 }
 
-/** `ignored` was still open at the merge. */
-export type FindingOutcome = "open" | "fixed" | "dismissed" | "ignored";
+/** `ignored` was still open at the merge, and `abandoned` when its pull request was closed without one. */
+export type FindingOutcome = "open" | "fixed" | "dismissed" | "ignored" | "abandoned";
 
 export interface FindingRow extends Pull, Pick<Finding, "source" | "rule" | "priority" | "category" | "path" | "line"> {
   readonly id: string;
@@ -37,12 +37,34 @@ export interface FindingRow extends Pull, Pick<Finding, "source" | "rule" | "pri
   readonly review_id: string;
   readonly title: string;
   readonly quote: string | null;
+  readonly side: Finding["side"];
+  /** The commit that `path` and `line` hold at. */
+  readonly head: string;
+  /** Its dismissal, its thread or else its pull request. */
+  readonly url: string;
   readonly shadow: 0 | 1;
   readonly outcome: FindingOutcome;
   /** Why it was dismissed. */
   readonly reason: string | null;
+  readonly dismissed_by: string | null;
+  /** A person's mark on the dashboard. */
+  readonly label: "right" | "wrong" | null;
   readonly thumbs_up: number;
   readonly thumbs_down: number;
+  readonly created_at: number;
+  readonly updated_at: number;
+}
+
+/** A proposed edit of a repository's rule files. `outdated`: the files have changed so that it no longer fits. */
+export interface ProposalRow extends Omit<Pull, "number"> {
+  readonly id: string;
+  readonly state: "open" | "rejected" | "applied" | "outdated";
+  /** The branch and the commit that `patch` was made against. */
+  readonly branch: string;
+  readonly base: string;
+  readonly patch: string;
+  /** A `Draft`. */
+  readonly draft: string;
   readonly created_at: number;
   readonly updated_at: number;
 }
@@ -69,6 +91,8 @@ export interface PullRow extends Pull {
   readonly dismissals: string | null;
   /** A list of the ids of the comments whose commands have been dealt with. */
   readonly commands: string;
+  /** When its reactions were last read. */
+  readonly polled_at?: number | null;
   readonly created_at: number;
   readonly updated_at: number;
 }
@@ -86,6 +110,7 @@ export interface JobRow extends Pull {
 export interface Tables {
   reviews: ReviewRow;
   findings: FindingRow;
+  proposals: ProposalRow;
   token_use: TokenUseRow;
   pulls: PullRow;
   jobs: JobRow;
