@@ -1,7 +1,7 @@
 import { createMasker, type Masker } from "../checks/secrets/masker.ts";
 import { sideLines } from "../checks/side-text.ts";
 import type { Change, Side } from "../core/change.ts";
-import type { Draft } from "../core/outcome.ts";
+import type { Draft, Outcome } from "../core/outcome.ts";
 import type { Answer, Question } from "../core/question.ts";
 import { estimateTokens } from "../core/tokens.ts";
 import type { Rule } from "../policy/rule.ts";
@@ -9,6 +9,8 @@ import { UNASKED } from "../review/rules/actions.ts";
 import { kindOf, type RuleSummary } from "./catalogue.ts";
 import { type Bench, tryRules } from "./trial.ts";
 
+/** Parsing, git and a model all work off this thread, and so on one commit while it matches another. */
+const COMMITS_AT_ONCE = 4;
 const QUOTED_LINES = 8;
 const QUOTED_COLUMNS = 300;
 
@@ -51,6 +53,13 @@ export interface Past {
   readonly change: Change | string;
 }
 
+interface Trial {
+  readonly commit: string;
+  readonly change: Change;
+  readonly masker: Masker;
+  readonly outcome: Outcome;
+}
+
 interface BacktestOptions {
   readonly samples: number;
   /** The window that questions are sized for when no model answers them. */
@@ -71,6 +80,21 @@ function freePlace({ samples }: RuleRecord, limit: number, firstOfCommit: boolea
   if (samples.length < limit) return samples.length;
   if (!firstOfCommit) return -1;
   return samples.findLastIndex(({ commit }, index) => samples[index - 1]?.commit === commit);
+}
+
+/** Maps a few items at a time, and keeps their order. */
+async function* overlapped<Item, Result>(
+  items: AsyncIterable<Item>,
+  map: (item: Item) => Promise<Result>,
+): AsyncGenerator<Result> {
+  const running: Promise<Result>[] = [];
+  for await (const item of items) {
+    const result = map(item);
+    // A failure is thrown when its turn comes, and must not count as unhandled until then.
+    result.catch(() => {});
+    if (running.push(result) >= COMMITS_AT_ONCE) yield await (running.shift() as Promise<Result>);
+  }
+  yield* running;
 }
 
 /** Runs rules over past commits. Questions are costed, and are asked only if the bench has a model. */
@@ -97,14 +121,19 @@ export async function backtest(
   const skipped: Backtest["skipped"][number][] = [];
   let commits = 0;
 
-  for await (const { commit, change } of history) {
-    if (typeof change === "string") {
-      skipped.push({ commit, reason: change });
+  async function tryCommit({ commit, change }: Past): Promise<Trial | Backtest["skipped"][number]> {
+    if (typeof change === "string") return { commit, reason: change };
+    const masker = createMasker(change, bench.env);
+    return { commit, change, masker, outcome: await tryRules(shadows, change, costed, { guarded: true, masker }) };
+  }
+
+  for await (const trial of overlapped(history, tryCommit)) {
+    if ("reason" in trial) {
+      skipped.push(trial);
       continue;
     }
+    const { commit, change, masker, outcome } = trial;
     commits++;
-    const masker = createMasker(change, bench.env);
-    const outcome = await tryRules(shadows, change, costed, { guarded: true, masker });
     for (const notice of outcome.notices) if (notice.includes("did not run")) notices.add(notice);
     const seen = new Set<RuleRecord>();
     for (const draft of [...outcome.drafts, ...outcome.withheld.filter(({ reason }) => reason.includes(UNASKED))]) {
