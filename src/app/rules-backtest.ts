@@ -1,4 +1,5 @@
 import { history } from "../adapters/git/history.ts";
+import { listCommits } from "../adapters/git/messages.ts";
 import type { Repository } from "../adapters/git/repository.ts";
 import { requireCommit } from "../adapters/git/revisions.ts";
 import { type Backtest, backtest, type Past } from "../calibrate/backtest.ts";
@@ -44,10 +45,17 @@ async function* pastChanges(
   const head = await requireCommit(repository, options.head ?? "HEAD");
   const includes = (path: string): boolean => rules.some((rule) => rule.covers(path) || looksBeyondPaths(rule, path));
   let done = 0;
-  for await (const past of history(repository, { head, count: options.commits, includes })) {
-    host.signal.throwIfAborted();
-    host.progress(`Commit ${++done} of at most ${options.commits}`);
-    yield { commit: past.commit.id, change: past.subject ? past.subject.change : past.skipped };
+  try {
+    for await (const past of history(repository, { head, count: options.commits, includes })) {
+      host.signal.throwIfAborted();
+      host.progress(`Commit ${++done} of at most ${options.commits}`);
+      yield { commit: past.commit.id, change: past.subject ? past.subject.change : past.skipped };
+    }
+  } catch (error) {
+    // Git stops at an object that it cannot read. What the newer commits showed still holds.
+    if (done === 0 || !(error instanceof PlumblineError)) throw error;
+    const rest = (await listCommits(repository, options.commits, ["--no-merges", head])).slice(done);
+    for (const { id } of rest) yield { commit: id, change: `Git stopped before it. ${error.message}` };
   }
 }
 

@@ -59,7 +59,11 @@ describe("pairing", () => {
       fc.asyncProperty(lines, lines, async (marked, reported) => {
         const labels = labelsOf(...marked.map((line) => at(line)));
         const counts = async (order) => {
-          const paired = await pair(labels, order.map((line) => on(line)), null);
+          const paired = await pair(
+            labels,
+            order.map((line) => on(line)),
+            null,
+          );
           return [...results(paired.labels), ...results(paired.findings)].sort();
         };
         const all = await counts(reported);
@@ -73,7 +77,10 @@ describe("pairing", () => {
     const labels = labelsOf({ text: "Wrong total" }, at(2));
     for (const judge of [null, { ask: async () => ({ ok: false, reason: "Down." }) }]) {
       const paired = await pair(labels, [on(2), on(40)], judge);
-      expect([results(paired.labels), results(paired.findings)]).toEqual([["unscored", "found"], ["matched", "unscored"]]);
+      expect([results(paired.labels), results(paired.findings)]).toEqual([
+        ["unscored", "found"],
+        ["matched", "unscored"],
+      ]);
     }
   });
 });
@@ -81,16 +88,31 @@ describe("pairing", () => {
 describe("the command", () => {
   function bench() {
     const code = repository({ "a.py": "x = 1\n" });
-    const [base, head] = [code.git("rev-parse", "HEAD"), code.commit({ "a.py": `x = 1\nbad()\n${"\n".repeat(9)}odd()\n` })];
+    const [base, head] = [
+      code.git("rev-parse", "HEAD"),
+      code.commit({ "a.py": `x = 1\nbad()\n${"\n".repeat(9)}odd()\n` }),
+    ];
     const labels = [{ path: "a.py", from: 2, to: 2, side: "right", text: "bad is called" }];
     const labelled = { id: "one", benchmark: "ours", repo: `team/${basename(code.dir)}`, base, head, labels };
-    const home = repository({ "cases.jsonl": jsonLines(labelled), "bad.yaml": flagging("bad"), "odd.yaml": flagging("odd") });
+    const home = repository({
+      "cases.jsonl": jsonLines(labelled),
+      "bad.yaml": flagging("bad"),
+      "odd.yaml": flagging("odd"),
+    });
     return { code, home, labelled, repos: ["--repos", dirname(code.dir)] };
   }
 
   test("scores a policy, saves the run and compares two", async () => {
     const { home, repos } = bench();
-    const first = await plumbline(home, ["eval", "cases.jsonl", ...repos, "--rules", "odd.yaml", "--output", "odd.json"]);
+    const first = await plumbline(home, [
+      "eval",
+      "cases.jsonl",
+      ...repos,
+      "--rules",
+      "odd.yaml",
+      "--output",
+      "odd.json",
+    ]);
     expect(first.stdout).toMatch(/Missed\n {2}one a.py:2: bad is called\n\nFalse alarms\n {2}one a.py:12: P1 r1/);
     const second = await evalJson(home, ["cases.jsonl", ...repos, "--rules", "bad.yaml", "--output", "bad.json"]);
     expect([first.code, second.run.total]).toMatchObject([0, { precision: 1, recall: 1, f1: 1 }]);
@@ -111,16 +133,24 @@ describe("the command", () => {
   test("finds a repository by path or as the current one; a missing one fails its case and is in no score", async () => {
     const { code, home, labelled } = bench();
     const byPath = { ...labelled, id: "path", repo: `../${basename(code.dir)}` };
-    home.write({ "cases.jsonl": jsonLines(labelled, byPath, { ...labelled, id: "named", base: "main", head: "work" }) });
+    home.write({
+      "cases.jsonl": jsonLines(labelled, byPath, { ...labelled, id: "named", base: "main", head: "work" }),
+    });
     const away = await evalJson(home, ["cases.jsonl"]);
     expect(away.run.cases.map(({ status }) => status)).toEqual(["failed", "complete", "failed"]);
-    expect([away.code, away.run.total.cases, away.run.cases[0].reason]).toEqual([3, 1, expect.stringContaining("--repos")]);
+    expect([away.code, away.run.total.cases, away.run.cases[0].reason]).toEqual([
+      3,
+      1,
+      expect.stringContaining("--repos"),
+    ]);
     expect((await evalJson(code, [join(home.dir, "cases.jsonl"), "--only", "one"])).code).toBe(0);
   });
 
   test("a judge matches labels that have no lines, and sees no secret", async () => {
     const { home, labelled, repos } = bench();
-    home.write({ "cases.jsonl": jsonLines({ ...labelled, labels: [{ text: `Leaks ${TOKEN}` }, { text: "odd is called" }] }) });
+    home.write({
+      "cases.jsonl": jsonLines({ ...labelled, labels: [{ text: `Leaks ${TOKEN}` }, { text: "odd is called" }] }),
+    });
     const args = ["cases.jsonl", ...repos, "--rules", "odd.yaml"];
     const blind = await evalJson(home, args);
     expect([blind.code, blind.run.total]).toMatchObject([3, { unscoredLabels: 2, recall: null, precision: null }]);
@@ -132,9 +162,19 @@ describe("the command", () => {
   });
 
   test("the shipped examples run, their labels are on their changes, and a rerun pays its own tokens", async () => {
-    const claim = { path: "src/orders.ts", line: 21, quote: "pageCount: Math.floor(orders.length / size),", title: "Rounds down", detail: "21 orders give one page.", priority: "P1", certainty: "shown" };
+    const claim = {
+      path: "src/orders.ts",
+      line: 21,
+      quote: "pageCount: Math.floor(orders.length / size),",
+      title: "Rounds down",
+      detail: "21 orders give one page.",
+      priority: "P1",
+      certainty: "shown",
+    };
     const model = await modelEndpoint(({ purpose, prompt }) =>
-      purpose === "judge" ? { matches: [] } : { findings: prompt.includes("Math.floor") ? [claim] : [], summary: "A change." },
+      purpose === "judge"
+        ? { matches: [] }
+        : { findings: prompt.includes("Math.floor") ? [claim] : [], summary: "A change." },
     );
     const [home, cases] = [repository({ "all.yaml": flagging(".") }), resolve("examples/eval/cases.jsonl")];
     const { code, run } = await evalJson(home, [cases, ...model.args]);

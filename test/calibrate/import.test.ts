@@ -187,3 +187,35 @@ test("the parts of a document hold each of its lines once", () => {
     }),
   );
 });
+
+test("each form of trigger that the prompt teaches works", async () => {
+  const taught = [
+    ["a.go", "ast-match", ["fmt.Println($$$)"], "", "func f() { fmt.Println(1) }"],
+    ["a.rs", "ast-match", ["$X.unwrap()"], "{context: within-function}", "fn f() { a.unwrap(); }"],
+    ["a.ts", "ast-match", ["$X as any"], "{constraints: {X: '^(a|b)$'}}", "f(a as any);"],
+    ["a.py", "ast-match", ["run($$$, shell=True, $$$)"], "", "run(a, shell=True)"],
+    ["b.ts", "ast-match", [], "{rule: {kind: catch_clause}}", "try { a(); } catch {}"],
+    [
+      "c.ts",
+      "ast-match",
+      [],
+      "{rule: {pattern: 'await $X', inside: {kind: for_in_statement, stopBy: end}}}",
+      "for (const a of b) { await a; }",
+    ],
+    ["a.sql", "regex", ["select\\s+\\*"], "{ignore-case: true, multiline: true}", "SELECT\n* FROM a"],
+    ["d.ts", "metric", [], "{metric: function-length, max: 1}", "function f() {\n}"],
+    ["e.ts", "path", ["src/e.ts"], "{on: added, without: [docs]}", "a"],
+  ];
+  const rules = taught.map(([name, type, patterns, options, code]) =>
+    logRule({
+      id: name,
+      scope: [`*${name.slice(1)}`],
+      languages: [],
+      triggers: [{ type, patterns, options }],
+      flagged: [file(code, `src/${name}`)],
+      allowed: [file("a", `src/other${name.slice(1)}`)],
+    }),
+  );
+  const result = await run(project(), await author({ rules, skipped: SKIPPED }));
+  expect([result.dropped, result.rules.length]).toEqual([[], taught.length]);
+});

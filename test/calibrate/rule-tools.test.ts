@@ -238,6 +238,15 @@ describe("backtest", () => {
     await expect(hits("r3", { ask: true })).rejects.toThrow("--ask needs a model");
   });
 
+  test("an old object that git cannot read loses no newer commit's results", async () => {
+    const repo = history();
+    const blob = repo.git("rev-parse", "HEAD:a.ts");
+    repo.write({ [`.git/objects/${blob.slice(0, 2)}/${blob.slice(2)}`]: null });
+    const { code, stdout } = await plumbline(repo, ["rules", "backtest", "r1"]);
+    expect(stdout).toMatch(/r1 +3 +0 +1\n.*Skipped\n {2}2 commits, the newest/s);
+    expect(code).toBe(3);
+  });
+
   test("a failed request makes it partial", async () => {
     const model = await modelEndpoint(() => raw(200, "nonsense"));
     const { code } = await plumbline(history(), [

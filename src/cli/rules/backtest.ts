@@ -28,6 +28,13 @@ function costLine({ cost, commits }: BacktestReport): string {
   return `These rules would have cost ${total}: ${counted(Math.round(cost.promptTokens / commits), "token")} a commit.`;
 }
 
+function skippedLines(skipped: BacktestReport["skipped"]): string[] {
+  return [...new Set(skipped.map(({ reason }) => reason))].map((reason) => {
+    const alike = skipped.filter((each) => each.reason === reason);
+    return `${counted(alike.length, "commit")}, the newest ${alike[0]?.commit.slice(0, 10)}: ${reason}`;
+  });
+}
+
 function backtestLines(report: BacktestReport): string[] {
   const { commits, skipped, rules, failures, usage } = report;
   const unjudged = ({ kind }: BacktestReport["rules"][number]): boolean => kind === "checklist" && usage === null;
@@ -53,10 +60,7 @@ function backtestLines(report: BacktestReport): string[] {
     ...noticeLines([...report.notices, ...failures.map((reason) => `A question went unanswered. ${reason}`)]),
     `Tried ${counted(rules.length, "rule")} on ${counted(commits, "commit")}. ${costLine(report)}`,
     ...usageLines(usage),
-    ...section(
-      "Skipped commits",
-      skipped.map(({ commit, reason }) => `${commit.slice(0, 10)} ${reason}`),
-    ),
+    ...section("Skipped", skippedLines(skipped)),
   ];
 }
 
