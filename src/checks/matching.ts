@@ -45,7 +45,8 @@ export async function matchRules(
     const scoped = covered.get(rule.covers) ?? new Set(change.filter((file) => inScope(rule, file)));
     covered.set(rule.covers, scoped);
     if (scoped.size === 0) continue;
-    await checkPatterns(rule, [...scoped]);
+    // Built-in patterns are checked by the tests, and checking one here would load its grammar for every review.
+    if (!rule.builtIn) await checkPatterns(rule, [...scoped]);
     const detectors = detectorsOf(rule);
     active.push({ rule, detectors, scoped });
     const whole = detectors.flatMap((each) => each.findInAll?.([...scoped].filter((file) => sees(rule, file))) ?? []);

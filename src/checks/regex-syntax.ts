@@ -53,6 +53,21 @@ export function prefilterOf(pattern: string): (text: string) => boolean {
   return (text) => folded.test(text);
 }
 
+/** Tokens that can match a line break, or that change what `.`, `^` and `$` mean. */
+const MAY_SPAN_LINES = /^\[\^|^\(\?[a-zA-Z-]*[smx]|\\[^\W_bwdS]|\[:|[^ -~]/;
+
+/** True only if the pattern describes a whole text, from `^` to `$`, that has no line break. */
+export function isOneWholeLine(pattern: string): boolean {
+  const tokens: string[] = pattern.match(TOKEN) ?? [];
+  if (tokens[0] !== "^" || tokens.at(-1) !== "$" || QUANTIFIER.test(tokens[1] ?? "")) return false;
+  let depth = 0;
+  return tokens.every((token) => {
+    if (token.startsWith("(") && !FLAGS.test(token)) depth++;
+    if (token === ")") depth--;
+    return !MAY_SPAN_LINES.test(token) && (token !== "|" || depth > 0);
+  });
+}
+
 /** What JavaScript takes but RE2 may not: other groups and escapes, large counts, and some classes. */
 const DOUBTFUL =
   /\(\?(?!:)|\\[^\x21-\x2f\x3a-\x40\x5b-\x60\x7b-\x7ebBdDsSwWnrt]|\{\d*,?\d{3}|\{\d.*\{\d|\[\^?\]|\[:|\[.*\\b|-\\[dDsSwW]/s;

@@ -1,6 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
 import type { FileChange, Side } from "../core/change.ts";
 import { textOf } from "../core/lines.ts";
+import { kindOf } from "./language.ts";
 import { languageOf } from "./languages.ts";
 import { type Span, spanOf } from "./span.ts";
 import { loadTree, nodesOfKinds, type Source, treeOf } from "./trees.ts";
@@ -38,11 +39,20 @@ export function syntaxErrorsIn(root: SgNode): SgNode[] {
   return root.text() === "" ? [] : root.findAll({ rule: { any: [{ kind: "ERROR" }, { regex: "^$" }] } });
 }
 
+/** Lists in which some grammars take an empty place, though their languages do not. */
+const LISTS_WITHOUT_HOLES = ["arguments", "argument_list", "object", "object_pattern"];
+
+function strayCommasIn(root: SgNode): SgNode[] {
+  return root
+    .findAll({ rule: { regex: "^,$", follows: { regex: "^[,({]$" } } })
+    .filter((comma) => LISTS_WITHOUT_HOLES.includes(kindOf(comma.parent())));
+}
+
 /** Whether `after` has no more syntax errors than `before`. True for a language without a grammar. */
 export async function stillParses(path: string, before: string, after: string): Promise<boolean> {
   const errorsIn = async (text: string): Promise<number> => {
     const source = await parseSource(path, text);
-    return source ? syntaxErrorsIn(treeOf(source)).length : 0;
+    return source ? syntaxErrorsIn(treeOf(source)).length + strayCommasIn(treeOf(source)).length : 0;
   };
   const errors = await errorsIn(after);
   return errors === 0 || errors <= (await errorsIn(before));

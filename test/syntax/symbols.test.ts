@@ -180,3 +180,14 @@ it("keeps symbols inside the file and their parents, however the code is broken"
     }),
   );
 });
+
+it.each([
+  ["a.ts", "f(, 1)", false],
+  ["a.js", "f(1,, 2)", false],
+  ["a.tsx", "x = { a,, b }", false],
+  ["a.ts", "const { , a } = x", false],
+  ["a.py", "f(,)", false],
+  ["a.ts", "const [, a,, b] = f(1, ',', ',',)", true],
+])("a comma with nothing before it: %s %s", async (path, text, parses) => {
+  expect(await stillParses(path, "", text)).toBe(parses);
+});
