@@ -9,7 +9,7 @@ import { openTerminal, type Terminal } from "./terminal.ts";
 export type Define = (command: Command, terminal: Terminal) => void;
 
 /** In the order of the help. Each is a file in commands/, and only the one that runs is loaded. */
-const COMMANDS = ["review", "post", "fix", "rules", "skill", "eval", "mcp", "serve", "sweep", "init", "doctor"];
+const COMMANDS = ["review", "post", "fix", "rules", "skill", "eval", "mcp", "log", "serve", "sweep", "init", "doctor"];
 
 const EXAMPLES = `
 Examples:
