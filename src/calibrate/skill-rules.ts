@@ -14,6 +14,7 @@ export const ruleCardSchema = z.object({
   scope: z.array(z.string()).describe("Globs; empty for every file"),
   languages: z.array(z.string()).describe("Empty for every language"),
   mechanical: z.boolean().describe("True when Plumbline checks it with no model"),
+  triggers: z.array(z.string()).describe("What it matches, each as JSON"),
   question: z.string().describe("Yes means that the rule is broken"),
   why: z.string(),
   advice: z.string(),
@@ -40,7 +41,7 @@ export async function ruleCardOf(rule: Rule, mask: (text: string) => Promise<str
   const advice = actions.flatMap((action) => (action.type === "comment" ? [unfilled(action.content)] : []));
   const [breaks, keeps] = [examples.flagged, examples.allowed].map((some) => some.find(({ after }) => after)?.after);
   // A name may state the rule or its breach, so the question must read well with either.
-  const question = queries.map(questionOf).join(" And: ") || `Does the change trip "${oneLine(rule.name)}"?`;
+  const question = queries.map(questionOf).join(" And: ") || `Does the change fall under "${oneLine(rule.name)}"?`;
   return {
     id,
     name: await mask(oneLine(rule.name)),
@@ -50,6 +51,7 @@ export async function ruleCardOf(rule: Rule, mask: (text: string) => Promise<str
     scope: [...rule.scope],
     languages: rule.languages.map(({ name }) => name),
     mechanical: queries.length === 0,
+    triggers: await Promise.all(rule.triggers.map((trigger) => mask(JSON.stringify(trigger)))),
     question: await mask(question),
     why: await mask(oneLine(rule.description)),
     advice: await mask(advice.join(" ")),

@@ -28,7 +28,9 @@ function marksOf({ blocks, mechanical }: RuleCard): string {
 function lineOf(card: RuleCard): string {
   const reach = reachOf(card);
   const named = card.mechanical || card.name === card.id ? "" : `${card.name.replace(/[.。]$/, "")}. `;
-  const notes = [card.why && `Why: ${card.why}`, card.advice && `Advice: ${card.advice}`, reach && `Scope: ${reach}.`];
+  // The script gives a mechanical rule's advice, with its variables filled in.
+  const advice = !card.mechanical && card.advice;
+  const notes = [card.why && `Why: ${card.why}`, advice && `Advice: ${advice}`, reach && `Scope: ${reach}.`];
   return [`- \`${card.id}\`${marksOf(card)}: ${named}${card.question}`, ...notes.filter(Boolean)].join(" ");
 }
 
