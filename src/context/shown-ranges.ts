@@ -7,15 +7,16 @@ import { looksLikeImport } from "./line-shapes.ts";
 import { mentions, wordOf } from "./names.ts";
 import { isOwn, usesIn } from "./uses.ts";
 
-// All in lines.
-const SHORT_FILE = 60;
-const LONG_FUNCTION = 120;
+// In margins, so that a wider margin widens everything.
+const SHORT_FILE = 8;
+const LONG_FUNCTION = 16;
+const WINDOW = 2;
+const ALL_HELPERS = 8;
+const ALL_DECLARATIONS = 6;
+// In lines.
 const HEAD = 8;
-const WINDOW = 25;
 const SMALL_HELPER = 30;
-const ALL_HELPERS = 120;
 const SMALL_DECLARATION = 12;
-const ALL_DECLARATIONS = 60;
 /** A gap this small costs less to show than to mark. */
 const GAP = 2;
 
@@ -36,7 +37,7 @@ function headOf(range: LineRange, length: number): LineRange {
 }
 
 /** Each changed function, whole unless it is very long, and the headers of what it is in. */
-function enclosingCode(file: FileChange, source: Source): LineRange[] {
+function enclosingCode(file: FileChange, source: Source, margin: number): LineRange[] {
   const edits = file.edits.map((edit) => rangeOf(edit, "new"));
   const symbols = symbolsOf(source).filter((symbol) => touches(file, "new", symbol));
   const suites = new Set(
@@ -46,8 +47,8 @@ function enclosingCode(file: FileChange, source: Source): LineRange[] {
   const bodies = functionsOf(source).flatMap((span) => {
     const whole = span.symbol ?? span;
     if (!touches(file, "new", whole) || (span.symbol && suites.has(span.symbol))) return [];
-    if (lengthOf(whole) <= LONG_FUNCTION) return [whole];
-    return [headOf(whole, HEAD), ...edits.map((edit) => clip(widen(edit, WINDOW), whole))];
+    if (lengthOf(whole) <= LONG_FUNCTION * margin) return [whole];
+    return [headOf(whole, HEAD), ...edits.map((edit) => clip(widen(edit, WINDOW * margin), whole))];
   });
   const holders = new Set(functionsOf(source).map(({ symbol }) => symbol?.parent));
   const data = symbols.filter((symbol) => !holders.has(symbol) && lengthOf(symbol) <= SMALL_HELPER);
@@ -66,7 +67,7 @@ function within(budget: number, ranges: readonly LineRange[]): LineRange[] {
 }
 
 /** The fields, constants and helpers of this file that the new lines use. */
-function usedCode(file: FileChange, source: Source, shown: readonly LineRange[]): LineRange[] {
+function usedCode(file: FileChange, source: Source, shown: readonly LineRange[], margin: number): LineRange[] {
   const uses = usesIn(file);
   const own = new Set(uses.filter(isOwn).map(({ name }) => name));
   const receivers = new Set(uses.map(({ receiver }) => receiver));
@@ -82,11 +83,11 @@ function usedCode(file: FileChange, source: Source, shown: readonly LineRange[])
   const declarations = used.filter(({ kind }) => kind === "variable" || kind === "type");
   return [
     ...within(
-      ALL_HELPERS,
+      ALL_HELPERS * margin,
       helpers.map((symbol) => (lengthOf(symbol) <= SMALL_HELPER ? symbol : headOf(symbol.header, HEAD))),
     ),
     ...within(
-      ALL_DECLARATIONS,
+      ALL_DECLARATIONS * margin,
       declarations.map((symbol) => (lengthOf(symbol) <= SMALL_DECLARATION ? symbol : headOf(symbol.header, 1))),
     ),
   ];
@@ -132,14 +133,14 @@ export async function shownRanges(file: FileChange, { margin }: { readonly margi
       ranges.filter((range) => lengthOf(range) > 0),
       GAP,
     );
-  let ranges = lines.length <= SHORT_FILE ? [whole] : tidy(edits.map((edit) => widen(edit, margin)));
+  let ranges = lines.length <= SHORT_FILE * margin ? [whole] : tidy(edits.map((edit) => widen(edit, margin)));
   if (!ranges.some((range) => contains(range, whole))) {
     const source = await parseSide(file, "new");
     ranges = tidy([
       ...ranges,
-      ...(source ? enclosingCode(file, source) : edits.flatMap((edit) => openingLines(lines, edit))),
+      ...(source ? enclosingCode(file, source, margin) : edits.flatMap((edit) => openingLines(lines, edit))),
     ]);
-    if (source) ranges = tidy([...ranges, ...usedCode(file, source, ranges), ...usedImports(file, lines)]);
+    if (source) ranges = tidy([...ranges, ...usedCode(file, source, ranges, margin), ...usedImports(file, lines)]);
   }
   const known = mergeRanges(file.known ?? [whole]).map((range) => clip(range, whole));
   return known.flatMap((part) => ranges.map((range) => clip(range, part)).filter((range) => lengthOf(range) > 0));

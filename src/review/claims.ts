@@ -1,4 +1,3 @@
-import type * as z from "zod";
 import type { FileChange } from "../core/change.ts";
 import { linesOf } from "../core/lines.ts";
 import { type Draft, draft } from "../core/outcome.ts";
@@ -6,16 +5,14 @@ import type { Place } from "../core/review.ts";
 import type { Assignment } from "./assignment.ts";
 import { fileNamed, ground } from "./grounding.ts";
 import { type Layout, shiftLine } from "./listing.ts";
-import type { Reading } from "./plan.ts";
-import { claimSchema, lenientReviewReply } from "./prompts/review.ts";
+import type { Reading } from "./reading.ts";
+import type { Stated } from "./replies.ts";
 import { checkedSuggestion } from "./suggestion.ts";
 
 /** A model's finding that is grounded in the change, and may still have to be verified. */
 export interface Claim {
   readonly draft: Draft;
   readonly file: FileChange;
-  /** The code that it quotes. */
-  readonly quote: string;
   /** Identifiers whose definitions or uses would settle it. */
   readonly check: readonly string[];
 }
@@ -32,12 +29,9 @@ export interface Account {
 
 export const CONFIDENCE = { shown: 0.9, likely: 0.7, possible: 0.4 } as const;
 
-const MOST_NAMES = 3;
-const MOST_FINDINGS = 60;
+const MOST_NAMES = 2;
 const SAYS_ABSENT =
   /\b(unused|never (used|called|read|defined|imported)|not (defined|declared|imported|exported)|does not exist|no longer exists)\b|未定义|未使用|未定義/i;
-
-type Stated = z.infer<typeof claimSchema>;
 
 /** A claim that something is missing or unused is searched for, even when the model asks for no check. */
 function namesToCheck({ check, title, detail }: Stated): string[] {
@@ -58,8 +52,7 @@ export async function accountOf(
   assignment: Assignment,
 ): Promise<Account> {
   const { masker, guidelines } = assignment;
-  const reply = lenientReviewReply.parse(value);
-  const stated = reply.findings.slice(0, MOST_FINDINGS).flatMap((item) => claimSchema.safeParse(item).data ?? []);
+  const reply = reading.statement.parse(value);
   const lineIn = (file: FileChange, line: number): number =>
     shiftLine(file.path, Math.round(line), memo as Layout | undefined, reading.question.memo as Layout);
   const named = (path: string): FileChange | null =>
@@ -75,7 +68,7 @@ export async function accountOf(
 
   const claims: Claim[] = [];
   const rejected: Rejected[] = [];
-  for (const item of stated) {
+  for (const item of reply.stated) {
     const file = named(item.path);
     const anchor = file && ground(file, lineIn(file, item.line), item.quote);
     const words = item.guideline;
@@ -112,10 +105,8 @@ export async function accountOf(
       rejected.push({ ...found, reason: "The code that it quotes is not in the file." });
     } else {
       const fixable = item.fix !== null && anchor.side === "new" && anchor.sure;
-      const suggestion = fixable
-        ? await checkedSuggestion(file, anchor, item.quote, await masker.text(item.fix ?? ""))
-        : null;
-      claims.push({ draft: { ...found, suggestion }, file, quote: item.quote.trim(), check: namesToCheck(item) });
+      const suggestion = fixable ? await checkedSuggestion(file, anchor, await masker.text(item.fix ?? "")) : null;
+      claims.push({ draft: { ...found, suggestion }, file, check: namesToCheck(item) });
     }
   }
   return {
@@ -123,6 +114,6 @@ export async function accountOf(
     praise: (await oneLine(reply.praise ?? "")) || null,
     claims,
     rejected,
-    malformed: reply.findings.length - stated.length,
+    malformed: reply.malformed,
   };
 }

@@ -12,7 +12,7 @@ export interface EffortProfile {
 
 export const EFFORTS = {
   fast: { listingTokens: 9000, relatedShare: 0, margin: 5, readings: 1, lookUps: 1 },
-  balanced: { listingTokens: 4500, relatedShare: 0.5, margin: 6, readings: 1, lookUps: 1 },
+  balanced: { listingTokens: 4000, relatedShare: 0.3, margin: 5, readings: 1, lookUps: 1 },
   deep: { listingTokens: 3000, relatedShare: 1.5, margin: 15, readings: 2, lookUps: 2 },
 } as const satisfies Record<string, EffortProfile>;
 
@@ -22,24 +22,29 @@ export type Effort = keyof typeof EFFORTS;
 export interface Allowance {
   readonly listing: number;
   readonly related: number;
-  readonly guidelines: number;
   readonly overview: number;
 }
 
-const MOST_GUIDELINES = 6000;
 const MOST_OVERVIEW = 1600;
+const MOST_GUIDELINES = 12_000;
+const MOST_ADDITIONS = 9000;
 /** The system prompt and the schema. */
-const INSTRUCTIONS = 1100;
+const INSTRUCTIONS = 900;
 /** A quarter of the window is for the reply, and a little for the estimate's error. */
 const PROMPT_SHARE = 0.7;
 
+function roomIn(contextTokens: number): number {
+  return Math.max(600, PROMPT_SHARE * contextTokens - INSTRUCTIONS);
+}
+
 /** Shrinks every part alike until the request fits the model's window. */
-export function allowanceFor(effort: EffortProfile, contextTokens: number): Allowance {
-  const related = effort.listingTokens * effort.relatedShare;
-  const room = Math.max(600, PROMPT_SHARE * contextTokens - INSTRUCTIONS);
-  const scale = Math.min(1, room / (effort.listingTokens + related + MOST_GUIDELINES + MOST_OVERVIEW));
-  // In a small window the diff keeps at least half of the room.
-  const listing = Math.min(effort.listingTokens, Math.max(scale * effort.listingTokens, room / 2));
-  const rest = Math.min(1, (room - listing) / (related + MOST_GUIDELINES + MOST_OVERVIEW));
-  return { listing, related: rest * related, guidelines: rest * MOST_GUIDELINES, overview: rest * MOST_OVERVIEW };
+export function allowanceFor({ listingTokens, relatedShare }: EffortProfile, contextTokens: number): Allowance {
+  const scale = Math.min(1, roomIn(contextTokens) / (listingTokens * (1 + relatedShare) + MOST_OVERVIEW));
+  const listing = scale * listingTokens;
+  return { listing, related: listing * relatedShare, overview: scale * MOST_OVERVIEW };
+}
+
+export function guidelineAllowance(contextTokens: number): { readonly listing: number; readonly guidelines: number } {
+  const scale = Math.min(1, roomIn(contextTokens) / (MOST_ADDITIONS + MOST_GUIDELINES));
+  return { listing: scale * MOST_ADDITIONS, guidelines: scale * MOST_GUIDELINES };
 }

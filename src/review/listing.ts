@@ -1,7 +1,7 @@
 import { shownRanges } from "../context/shown-ranges.ts";
 import type { Snippet } from "../context/snippet.ts";
 import type { FileChange, LineRange } from "../core/change.ts";
-import { linesOf } from "../core/lines.ts";
+import { changedRanges, linesOf } from "../core/lines.ts";
 import { estimateTokens } from "../core/tokens.ts";
 
 /** One line of a numbered diff. A removed line has its number in the old file; a gap stands for lines left out. */
@@ -20,7 +20,7 @@ export interface Piece {
 
 /** How a system prompt explains a listing. */
 export const LISTING_LEGEND =
-  'Each line starts with its number: "+12" is added, "-12" is removed (numbered in the old file), and a bare number is unchanged.';
+  'Line "+12" is added, "-12" is removed (by its old number) and "12" is unchanged; unchanged blank lines are left out.';
 
 const GAP: Row = { sign: "gap", line: 0, text: "" };
 const LONGEST_UNCHANGED_LINE = 240;
@@ -58,6 +58,10 @@ function printRow({ sign, line, text }: Row): string {
   return text.length > LONGEST_UNCHANGED_LINE ? `${line} ${text.slice(0, LONGEST_UNCHANGED_LINE)}…` : `${line} ${text}`;
 }
 
+function printRows(rows: readonly Row[]): string[] {
+  return rows.filter((row) => row.sign !== " " || row.text.trim() !== "").map(printRow);
+}
+
 /** A path on one line, whatever characters it holds. */
 export function printPath(path: string): string {
   return /\p{Cc}/u.test(path) ? JSON.stringify(path) : path;
@@ -65,11 +69,11 @@ export function printPath(path: string): string {
 
 export function printPiece({ file, rows }: Pick<Piece, "file" | "rows">): string {
   const state = file.oldPath ? `renamed from ${printPath(file.oldPath)}` : file.status;
-  return [`### ${printPath(file.path)} (${state})`, ...rows.map(printRow)].join("\n");
+  return [`### ${printPath(file.path)} (${state})`, ...printRows(rows)].join("\n");
 }
 
 export function printSnippet({ path, line, kind, name, text, within, cut }: Snippet): string {
-  const rows = text.split("\n").map((code, index) => printRow({ sign: " ", line: line + index, text: code }));
+  const rows = printRows(text.split("\n").map((code, index) => ({ sign: " ", line: line + index, text: code })));
   return [
     `### ${printPath(path)} (${kind} of ${name}${within ? `, in ${within}` : ""})`,
     ...rows,
@@ -87,8 +91,29 @@ function breakIn(rows: readonly Row[]): number {
 
 /** The numbered diff of a masked file with its enclosing code, in pieces of about `maxTokens` at most. */
 export async function piecesOf(file: FileChange, maxTokens: number, margin = 5): Promise<Piece[]> {
-  const tokensOf = (rows: readonly Row[]): number => estimateTokens(printPiece({ file, rows }));
-  const rows = rowsOf(file, await shownRanges(file, { margin }));
+  return split(file, rowsOf(file, await shownRanges(file, { margin })), maxTokens);
+}
+
+/** The same for a file's added lines alone, with just the patch's context. */
+export function additionsOf(file: FileChange, maxTokens: number): Piece[] {
+  const ranges = changedRanges(file, "new").flatMap(({ line, endLine }) =>
+    (file.known ?? [{ line: 1, endLine: Number.POSITIVE_INFINITY }]).map((part) => ({
+      line: Math.max(part.line, line - PATCH_CONTEXT),
+      endLine: Math.min(part.endLine, endLine + PATCH_CONTEXT),
+    })),
+  );
+  const rows = rowsOf(file, ranges).filter((row) => row.sign !== "-");
+  return rows.some(isChanged)
+    ? split(
+        file,
+        rows.filter((row, index) => row !== GAP || rows[index - 1] !== GAP),
+        maxTokens,
+      )
+    : [];
+}
+
+function split(file: FileChange, rows: readonly Row[], maxTokens: number): Piece[] {
+  const tokensOf = (some: readonly Row[]): number => estimateTokens(printPiece({ file, rows: some }));
   const total = tokensOf(rows);
   if (total <= maxTokens) return [{ file, rows, tokens: total }];
 

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { Draft } from "../core/outcome.ts";
 import { bySeriousness } from "../core/priority.ts";
 import { question, type Steps } from "../core/question.ts";
@@ -23,7 +24,7 @@ export async function* synthesise(accounts: readonly Account[], maxTokens: numbe
   const claims = accounts.flatMap((account) => account.claims).sort((a, b) => bySeriousness(a.draft, b.draft));
   const lines = claims.map(
     ({ draft }, index) =>
-      `${index + 1}. ${printPath(draft.path ?? "")} ${JSON.stringify(`${draft.title}. ${draft.detail}`)}`,
+      `${index + 1}. ${printPath(posix.basename(draft.path ?? ""))} ${JSON.stringify(`${draft.title}. ${draft.detail}`)}`,
   );
   const prompt = [
     "## Summaries",
@@ -52,7 +53,9 @@ export function mergeDrafts(drafts: readonly Draft[], groups: readonly (readonly
   const merged = new Map(drafts.map((draft) => [draft, draft]));
   const used = new Set<Draft>();
   for (const group of groups) {
-    const [first, ...others] = [...new Set(group)].filter((draft) => !used.has(draft)).sort(bySeriousness);
+    const [first, ...others] = [...new Set(group)]
+      .filter((draft) => !used.has(draft))
+      .sort((a, b) => bySeriousness(a, b));
     if (!first) continue;
     for (const draft of [first, ...others]) used.add(draft);
     for (const draft of others) merged.delete(draft);

@@ -44,7 +44,7 @@ export async function* observe(assignment: Assignment): Steps<Observations> {
 
   const [rulings, { summary, same }] = yield* together(
     verify(
-      accounts.map((account) => account.claims),
+      accounts.flatMap((account) => account.claims),
       assignment,
     ),
     synthesise(accounts, allowanceFor(EFFORTS[assignment.effort], assignment.contextTokens).listing),

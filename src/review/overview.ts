@@ -1,6 +1,8 @@
 import { posix } from "node:path";
 import type { Masker } from "../checks/secrets/masker.ts";
+import { outlineOf } from "../context/outline.ts";
 import type { Change, FileChange } from "../core/change.ts";
+import { groupBy } from "../core/groups.ts";
 import { estimateTokens } from "../core/tokens.ts";
 import { fitting } from "./fitting.ts";
 import { printPath } from "./listing.ts";
@@ -56,35 +58,51 @@ export async function purposeOf(
         ["Commits", (commits.length > 3 ? commits.map(subjectOf) : commits).join("\n")],
         ["Commits before this change", earlierCommits.map(subjectOf).join("\n")],
       ],
-      maxTokens * 0.2,
+      maxTokens * 0.15,
     ),
   };
 }
 
-function sizeOf({ status, edits }: FileChange): string {
-  const count = (side: "added" | "removed"): number => edits.reduce((sum, edit) => sum + edit[side].length, 0);
-  return status === "modified" ? `+${count("added")} -${count("removed")}` : status;
+const MOST_OUTLINES = 20;
+
+function byFolder(files: readonly FileChange[], describe: (some: readonly FileChange[]) => string): string[] {
+  const folders = groupBy(files, ({ path }) => posix.dirname(path));
+  return [...folders].map(([folder, some]) => `${printPath(folder)}/: ${describe(some)}`);
 }
 
-/**
- * Describes the changed files that a request leaves out: with outlines if those fit, else by name, else by folder.
- * `outlines` holds those that were worth parsing.
- */
-export function fileLister(
-  files: readonly FileChange[],
-  outlines: ReadonlyMap<string, string>,
-  maxTokens: number,
-): (shown: ReadonlySet<string>) => string[] {
-  const named = (file: FileChange): string => `${printPath(file.path)} (${sizeOf(file)})`;
-  const outlined = (file: FileChange): string => [named(file), outlines.get(file.path)].filter(Boolean).join(": ");
-  const style = [outlined, named].find((print) => estimateTokens(files.map(print).join("\n")) <= maxTokens);
-  if (style) return (shown) => files.filter((file) => !shown.has(file.path)).map(style);
+function namesOf(files: readonly FileChange[]): string {
+  return files
+    .map(({ path, status }) => printPath(posix.basename(path)) + (status === "modified" ? "" : ` (${status})`))
+    .join(", ");
+}
 
-  const counts = new Map<string, number>();
-  for (const { path } of files) counts.set(posix.dirname(path), (counts.get(posix.dirname(path)) ?? 0) + 1);
-  const folders = [...counts]
-    .sort((a, b) => b[1] - a[1])
-    .map(([folder, count]) => `${printPath(folder)}/ (${count} files)`);
-  const lines = [...fitting(folders, maxTokens), `${files.length} files in all`];
+/** Lists the changed files that a request leaves out: by name if that fits, else by folder. Outlines stand in for `unread`. */
+export async function fileLister(
+  files: readonly FileChange[],
+  unread: readonly FileChange[],
+  maxTokens: number,
+): Promise<(shown: ReadonlySet<string>) => string[]> {
+  const outlined = unread
+    .slice(0, MOST_OUTLINES)
+    .map(async (file) => [printPath(file.path), await outlineOf(file)].filter(Boolean).join(": "));
+  const outlines = fitting(await Promise.all(outlined), maxTokens / 2);
+  const left = maxTokens - estimateTokens(outlines.join("\n"));
+  if (estimateTokens(byFolder(files, namesOf).join("\n")) <= left) {
+    return (shown) => [
+      ...byFolder(
+        files.filter((file) => !shown.has(file.path)),
+        namesOf,
+      ),
+      ...outlines,
+    ];
+  }
+  const lines = [
+    ...fitting(
+      byFolder(files, (some) => `${some.length} files`),
+      left,
+    ),
+    `${files.length} files in all`,
+    ...outlines,
+  ];
   return () => lines;
 }

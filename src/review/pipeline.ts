@@ -83,7 +83,7 @@ export async function* reviewSteps(job: Job): Steps<Review> {
     job.linted,
   ]);
   const observed = reader
-    ? yield* (await import("./reading.ts")).readChange(job, reader, modelFiles, checked)
+    ? yield* (await import("./exposure.ts")).readChange(job, reader, modelFiles, checked)
     : UNOBSERVED;
 
   const outcome = joinOutcomes([checked, observed, { gaps: [...unreadGaps(observed.unread), ...hiddenGaps(job)] }]);

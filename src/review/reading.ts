@@ -1,73 +1,38 @@
+import type * as z from "zod";
 import type { FileChange } from "../core/change.ts";
-import type { Outcome } from "../core/outcome.ts";
-import type { Steps } from "../core/question.ts";
-import { loadGuidelines } from "../policy/guidelines.ts";
-import { type Observations, observe } from "./observations.ts";
-import type { Job, Reader } from "./pipeline.ts";
-import { riskiestFirst } from "./risk.ts";
-import { keptByPath } from "./selection.ts";
+import type { Draft } from "../core/outcome.ts";
+import type { Question } from "../core/question.ts";
+import type { Passage } from "../policy/guidelines.ts";
+import { type Piece, printPath } from "./listing.ts";
+import type { Statement } from "./replies.ts";
 
-/** The rest of the token budget is for replies, verification and rules' questions. */
-const FIRST_ROUND_SHARE = 0.75;
-
-/** Chooses and masks what the model may see of a change, and has it read. */
-export async function* readChange(
-  job: Job,
-  reader: Reader,
-  modelFiles: readonly FileChange[],
-  checked: Outcome,
-): Steps<Observations> {
-  const { subject, policy, masker } = job;
-  const ranked = riskiestFirst(modelFiles.filter((file) => file.edits.length > 0));
-  const files = await Promise.all(ranked.slice(0, job.maxFiles).map((file) => masker.file(file)));
-  const masked = new Map(files.map((file) => [file.path, file]));
-  const allowed = new Set(modelFiles);
-  const barred = new Set(subject.change.files.filter((file) => !allowed.has(file)).map((file) => file.path));
-  const guidelines = await loadGuidelines(subject.policySource, policy.settings, files, policy.files);
-
-  const observed = yield* observe({
-    ...job,
-    files,
-    guidelines,
-    subject: {
-      ...subject,
-      // Files that are not read keep their place in the list of changed files, without their text.
-      change: {
-        ...subject.change,
-        files: subject.change.files.map((file) => masked.get(file.path) ?? withoutText(file)),
-      },
-      before: subject.before && masker.snapshot(subject.before),
-      after: subject.after && masker.snapshot(subject.after),
-    },
-    skip: (path) => barred.has(path) || policy.excluded(path) || keptByPath(path) !== null,
-    known: checked.drafts.filter((draft) => !draft.shadow),
-    contextTokens: reader.contextTokens,
-    maxTokens: job.maxTokens * FIRST_ROUND_SHARE,
-  });
-
-  const overLimit = ranked
-    .slice(job.maxFiles)
-    .map((file) => [file.path, `The limit is ${job.maxFiles} files (raise --max-files).`] as const);
-  const edited = subject.guarded
-    ? subject.change.files.filter((file) => guidelines.paths.includes(file.oldPath ?? file.path))
-    : [];
-  return {
-    ...observed,
-    unread: new Map([...observed.unread, ...overLimit]),
-    notices: [
-      ...guidelines.notices,
-      ...(observed.notices ?? []),
-      ...edited.map((file) => `This change edits ${file.path}. The review follows the base's version.`),
-    ],
-  };
+/** One request of the first round, with what is needed to ground its answer. */
+export interface Reading {
+  readonly question: Question;
+  readonly statement: z.ZodType<Statement>;
+  readonly files: readonly FileChange[];
+  /** The guidelines that it may cite. */
+  readonly passages: readonly Passage[];
 }
 
-function withoutText(file: FileChange): FileChange {
-  const blank = (lines: readonly string[]): string[] => lines.map(() => "");
-  return {
-    ...file,
-    text: "",
-    known: [],
-    edits: file.edits.map((edit) => ({ ...edit, added: blank(edit.added), removed: blank(edit.removed) })),
-  };
+const MOST_KNOWN_FINDINGS = 40;
+
+export function section(title: string, lines: readonly string[]): string {
+  return lines.length > 0 ? `## ${title}\n${lines.join("\n")}` : "";
+}
+
+export function filesOf(batch: readonly Piece[]): FileChange[] {
+  return [...new Set(batch.map((piece) => piece.file))];
+}
+
+/** Tells the model what rules and linters found in the files. `key` is the same without line numbers. */
+export function alreadyReported(
+  known: readonly Draft[],
+  files: readonly FileChange[],
+): { text: string; key: string[] } {
+  const reported = known.filter((draft) => files.some(({ path }) => path === draft.path)).slice(0, MOST_KNOWN_FINDINGS);
+  const lines = reported.map(
+    ({ path, line, title }) => `${printPath(path ?? "")}:${line ?? ""} ${JSON.stringify(title)}`,
+  );
+  return { text: section("Already reported; do not repeat", lines), key: reported.map(({ title }) => title) };
 }

@@ -2,7 +2,6 @@ import type { FileChange, LineRange } from "../core/change.ts";
 import { linesOf } from "../core/lines.ts";
 import { holdsMask } from "../core/mask.ts";
 import { stillParses } from "../syntax/parse.ts";
-import { squeeze } from "./grounding.ts";
 
 const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? "";
 
@@ -16,35 +15,27 @@ function indented(fix: readonly string[], indent: string): string[] {
   return restIsPlaced ? [indent + first, ...rest] : fix.map(move);
 }
 
+/** A shorter line that starts differently may be meant for the quoted words alone. */
+function isFragment(fix: string, original: string): boolean {
+  const [now, before] = [fix, original].map((code): string[] => code.match(/\w+|\S/g) ?? []) as [string[], string[]];
+  return now.length > 0 && !fix.includes("\n") && now.length < before.length && now[0] !== before[0];
+}
+
 /**
- * A model's replacement for its quote, as whole lines that can be applied with one click.
- * Null on any doubt: it repeats a neighbouring line, changes nothing, holds a mask, or breaks the syntax.
+ * A model's replacement for the lines that it quotes, if it can be applied with one click.
+ * Null on any doubt: it repeats a neighbouring line, changes nothing, may be a part of a line, holds a mask, or breaks the syntax.
  */
-export async function checkedSuggestion(
-  file: FileChange,
-  range: LineRange,
-  quote: string,
-  fix: string,
-): Promise<string | null> {
+export async function checkedSuggestion(file: FileChange, range: LineRange, fix: string): Promise<string | null> {
   const lines = linesOf(file.text);
   const original = lines.slice(range.line - 1, range.endLine).join("\n");
   const wanted = fix.replaceAll("\r\n", "\n").trimEnd();
-  let replacement = indented(linesOf(wanted), indentOf(original));
-  if (squeeze(quote) !== squeeze(original)) {
-    const [before, after, ...more] = original.split(quote.trim());
-    if (before === undefined || after === undefined || more.length > 0) return null;
-    // The fix of a part of a line may be meant for that part or for the whole line.
-    const repeatsRest =
-      (before.trim() !== "" && wanted.includes(before.trim())) ||
-      (after.trim() !== "" && wanted.endsWith(after.trim()));
-    if (repeatsRest || wanted.includes("\n")) return null;
-    replacement = linesOf(before + wanted.trim() + after);
-  }
+  const replacement = indented(linesOf(wanted), indentOf(original));
   const text = replacement.join("\n");
   const repeats = (added: string | undefined, neighbour: string | undefined, replaced: string | undefined): boolean =>
     added !== undefined && /\w/.test(added) && added.trim() === neighbour?.trim() && added.trim() !== replaced?.trim();
   if (
     text === original ||
+    isFragment(text, original) ||
     holdsMask(text) ||
     holdsMask(original) ||
     repeats(replacement[0], lines[range.line - 2], lines[range.line - 1]) ||

@@ -12,9 +12,9 @@ import { VERIFY_SYSTEM, verifyReply } from "./prompts/verify.ts";
 export type Ruling =
   { readonly verdict: "holds" | "unsettled" } | { readonly verdict: "refuted" | "unasked"; readonly reason: string };
 
-const CLAIMS_PER_REQUEST = 3;
-const TOKENS_PER_NAME = 450;
-const MARGIN = 8;
+const CLAIMS_PER_REQUEST = 5;
+const TOKENS_PER_NAME = 350;
+const MARGIN = 4;
 const COMMENT = /^(\/\/|\/\*|\*|#(?![[a-z])|--|<!--|""")/;
 
 type Found = Awaited<ReturnType<typeof lookUp>>;
@@ -33,7 +33,7 @@ function verifyQuestion(claims: readonly Claim[], found: Found, maxTokens: numbe
   const prompt = [
     ...claims.map(
       (claim, index) =>
-        `## Claim ${index + 1}\n${JSON.stringify(`${claim.draft.title}. ${claim.draft.detail}`)}\nOn: ${JSON.stringify(claim.quote)}\n${surroundings(claim)}`,
+        `## Claim ${index + 1}\n${JSON.stringify(`${claim.draft.title}. ${claim.draft.detail}`)}\n${surroundings(claim)}`,
     ),
     `## Search results\n${results.map(({ name, count }) => `${JSON.stringify(name)} is on ${count} lines.`).join(" ")}`,
     ...new Set(results.flatMap(({ snippets }) => fitting(snippets, perName, printSnippet).map(printSnippet))),
@@ -68,29 +68,23 @@ function chunks<T>(items: readonly T[], size: number): T[][] {
   );
 }
 
-/**
- * Tests the claims that rest on unseen code against that code. Claims come grouped by the request that made them,
- * so that a change to one request leaves the others' verification cached.
- */
-export async function* verify(
-  groups: readonly (readonly Claim[])[],
-  assignment: Assignment,
-): Steps<Map<Claim, Ruling>> {
+/** Tests the claims that rest on unseen code against that code. */
+export async function* verify(all: readonly Claim[], assignment: Assignment): Steps<Map<Claim, Ruling>> {
   const { subject, skip } = assignment;
   const effort = EFFORTS[assignment.effort];
   const rulings = new Map<Claim, Ruling>();
-  const names = new Map(groups.flat().map((claim) => [claim, claim.check]));
-  let open = groups.map((claims) => claims.filter((claim) => claim.check.length > 0));
-  for (const claim of open.flat()) rulings.set(claim, { verdict: "unsettled" });
+  const names = new Map(all.map((claim) => [claim, claim.check]));
+  let open = all.filter((claim) => claim.check.length > 0);
+  for (const claim of open) rulings.set(claim, { verdict: "unsettled" });
 
-  for (let round = 0; round < effort.lookUps && subject.after && open.flat().length > 0; round++) {
+  for (let round = 0; round < effort.lookUps && subject.after && open.length > 0; round++) {
     const asked = (claim: Claim): Claim => ({ ...claim, check: names.get(claim) ?? [] });
-    const found = await lookUp([...new Set(open.flat().flatMap((claim) => asked(claim).check))], subject, { skip });
-    const batches = open.flatMap((claims) => chunks(claims, CLAIMS_PER_REQUEST));
+    const found = await lookUp([...new Set(open.flatMap((claim) => asked(claim).check))], subject, { skip });
+    const batches = chunks(open, CLAIMS_PER_REQUEST);
     const room = allowanceFor(effort, assignment.contextTokens).listing;
     const questions = batches.map((claims) => verifyQuestion(claims.map(asked), found, room));
     const answers = yield questions;
-    open = batches.map((claims, batch) =>
+    open = batches.flatMap((claims, batch) =>
       claims.filter((claim, index) => {
         const answer = answers[batch];
         if (!answer?.ok) {

@@ -52,7 +52,7 @@ it("shows the function that lost lines", async () => {
 
 it("cuts a very long function to its head and a window", async () => {
   const text = await shown("a.ts", `function long(a) {\n${filler("step", 400)}\n}\n`, "step200()", "changed()");
-  expect(text).toMatch(/function long.*step180.*step220/s);
+  expect(text).toMatch(/function long.*step190.*step210/s);
   expect(text).not.toMatch(/step100\(|step300\(/);
 });
 
@@ -61,7 +61,7 @@ it("shows one test of a suite, and a short file whole", async () => {
   const text = await shown("a.test.ts", suite, "c30()", "changed()");
   expect(text).toMatch(/describe.*it\("c"/s);
   expect(text).not.toContain("b20()");
-  expect((await shown("a.txt", `${filler("a", 50)}\n`, "a0", "b")).split("\n")).toHaveLength(50);
+  expect((await shown("a.txt", `${filler("a", 40)}\n`, "a0", "b")).split("\n")).toHaveLength(40);
 });
 
 it("follows indentation where there is no grammar", async () => {

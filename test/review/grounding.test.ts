@@ -72,7 +72,7 @@ describe("grounding", () => {
 
 describe("suggestions", () => {
   const file = fileChange("a.ts", null, "function f(a) {\n  log(a);\n  return a[a.length];\n}\n");
-  const suggest = (fix, quote = "return a[a.length];") => checkedSuggestion(file, { line: 3, endLine: 3 }, quote, fix);
+  const suggest = (fix) => checkedSuggestion(file, { line: 3, endLine: 3 }, fix);
 
   test.each([
     ["return a.at(-1);", "  return a.at(-1);"],
@@ -84,12 +84,9 @@ describe("suggestions", () => {
     expect(await suggest(fix)).toBe(expected);
   });
 
-  test("the fix of a part of a line replaces that part", async () => {
-    expect(await suggest("a[a.length - 1]", "a[a.length]")).toBe("  return a[a.length - 1];");
-  });
-
   test.each([
     ["repeats the line above", "log(a);\nreturn a.at(-1);"],
+    ["is a part of the line", "a[0]"],
     ["adds a brace", "return a.at(-1);\n}"],
     ["changes nothing", "return a[a.length];"],
   ])("one that %s is dropped", async (_, fix) => {

@@ -109,11 +109,13 @@ describe("findings", () => {
 
   test("a guideline is cited by its real sentence, and an invented one is not", async () => {
     const base = { "AGENTS.md": "# Code\n\n- Never index an array by its length. Use `at`.\n" };
-    const claims = [
+    const breaches = [
       claim({ guideline: "Never index an array" }),
       claim({ line: 1, quote: "function last", guideline: "All functions need types" }),
     ];
-    const { suggestions } = await (await setUp(reviewer(onCart(...claims)), { base })).run();
+    const { suggestions } = await (
+      await setUp(reviewer(undefined, { guidelines: () => ({ breaches }) }), { base })
+    ).run();
     expect(suggestions).toMatchObject([
       { source: "model", guideline: null },
       {

@@ -11,7 +11,6 @@ export function claim(extra = {}) {
     certainty: "shown",
     check: [],
     fix: null,
-    guideline: null,
     also: [],
     ...extra,
   };
@@ -21,10 +20,13 @@ export function claim(extra = {}) {
 export function reviewer(findingsFor = (_prompt) => [], others = {}) {
   return (request) => {
     if (others[request.purpose]) return others[request.purpose](request);
+    if (request.purpose === "guidelines") return { breaches: [] };
     if (request.purpose === "merge") return { same: [], summary: "Changes the cart." };
     if (request.purpose === "verify") {
-      return { verdicts: [1, 2, 3].map((number) => ({ claim: number, verdict: "holds", evidence: null, check: [] })) };
+      return {
+        verdicts: [1, 2, 3, 4, 5].map((number) => ({ claim: number, verdict: "holds", evidence: null, check: [] })),
+      };
     }
-    return { findings: findingsFor(request.prompt), summary: "Changes the cart.", praise: null };
+    return { findings: findingsFor(request.prompt), notes: [], summary: "Changes the cart.", praise: null };
   };
 }
