@@ -1,0 +1,91 @@
+import { once } from "node:events";
+import type { Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { createAdaptorServer } from "@hono/node-server";
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { HTTPException } from "hono/http-exception";
+import { messageOf, PlumblineError } from "../core/error.ts";
+import { type Receipt, type Receive, STATUS_OF } from "./intake/webhook.ts";
+import type { Log } from "./log.ts";
+import type { Metrics } from "./metrics.ts";
+import type { ServeSettings } from "./settings.ts";
+import type { Store } from "./store/store.ts";
+
+export interface ServerParts {
+  readonly settings: ServeSettings;
+  readonly store: Store;
+  readonly log: Log;
+  readonly metrics: Metrics;
+  /** Null in a process that only works. */
+  readonly receive: Receive | null;
+  readonly workerIsUp: () => boolean;
+}
+
+const MAX_BODY_MB = 5;
+const REQUEST_MS = 15_000;
+/** Longer than a proxy keeps an idle connection, so that it never sends on one that is being closed. */
+const KEEP_ALIVE_MS = 75_000;
+const LAST_REQUESTS_MS = 3000;
+
+export async function createServer({ settings, store, log, metrics, receive, workerIsUp }: ServerParts): Promise<Hono> {
+  const app = new Hono();
+  const answer = (c: Context, receipt: Receipt, started: number): Response => {
+    const status = STATUS_OF[receipt.result];
+    metrics.webhook(receipt.result, (performance.now() - started) / 1000);
+    log[status < 400 ? "debug" : "warn"](receipt, "Webhook answered");
+    return c.json(receipt, status);
+  };
+  if (receive) {
+    const oversized: Receipt = { result: "oversized", reason: `The limit is ${MAX_BODY_MB} MB.` };
+    const limit = bodyLimit({
+      maxSize: MAX_BODY_MB * 2 ** 20,
+      onError: (c) => answer(c, oversized, performance.now()),
+    });
+    app.post("/webhook", limit, async (c) => {
+      const started = performance.now();
+      return answer(c, await receive((name) => c.req.header(name), Buffer.from(await c.req.arrayBuffer())), started);
+    });
+  }
+  app.get("/health", async (c) => {
+    const jobs = await store.queue.counts().catch(() => null);
+    const problem = jobs === null ? "database" : workerIsUp() ? null : "worker";
+    return c.json({ status: problem ? `${problem} down` : "ok", role: settings.role, jobs }, problem ? 503 : 200);
+  });
+  app.get("/metrics", async (c) => {
+    const { registry } = metrics;
+    return c.body(await registry.metrics(), 200, { "content-type": registry.contentType });
+  });
+  return app.onError((error, c) => {
+    if (error instanceof HTTPException) return error.getResponse();
+    log.error({ path: c.req.path, error: messageOf(error) }, "A request failed");
+    return c.text("The request failed. The service's log has the cause.", 500);
+  });
+}
+
+export interface Listener {
+  readonly url: string;
+  /** Takes no more connections, and lets the requests under way end. */
+  close(): Promise<void>;
+}
+
+export async function listen(app: Hono, host: string, port: number): Promise<Listener> {
+  const serverOptions = {
+    requestTimeout: REQUEST_MS,
+    connectionsCheckingInterval: 5000,
+    keepAliveTimeout: KEEP_ALIVE_MS,
+  };
+  const server = createAdaptorServer({ fetch: app.fetch, serverOptions }) as Server;
+  await once(server.listen(port, host), "listening").catch((error: unknown) => {
+    const advice = "Choose another --port or --host, or stop the program that has this one.";
+    throw new PlumblineError(`Cannot listen on ${host}:${port}: ${messageOf(error)}`, advice);
+  });
+  return {
+    url: `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    async close() {
+      const timer = setTimeout(() => server.closeAllConnections(), LAST_REQUESTS_MS);
+      await once(server.close(), "close");
+      clearTimeout(timer);
+    },
+  };
+}

@@ -1,0 +1,87 @@
+import { describe, expect, test } from "vitest";
+import { useForge } from "../support/forges.ts";
+import { modelEndpoint } from "../support/model-endpoint.ts";
+import { eventually, startService } from "../support/service.ts";
+import { pushed } from "../support/service-process.ts";
+import { STORES, useStore } from "../support/stores.ts";
+import { BASE, BUGGY, CLEAN, findsBug, heldModel, saidOn, statusOf } from "./shop.ts";
+
+const server = useForge("gitlab");
+
+describe.each(STORES)("on %s", (kind) => {
+  const stores = useStore(kind);
+
+  test("an acknowledged job outlives its intake, and a run outlives its worker", async () => {
+    const pr = await server.pullRequest({ base: BASE, head: BUGGY });
+    const model = await heldModel();
+    const place = { ...(await stores.place()), env: { ...pr.env, ...model.env } };
+    const intake = await startService({ ...place, args: ["--role", "intake"] });
+    expect((await intake.deliver(pushed(pr.ref))).status).toBe(202);
+    await intake.stop("SIGKILL");
+
+    const first = await startService({ ...place, args: ["--role", "worker"] });
+    await eventually(() => expect(model.requests).toHaveLength(1));
+    expect((await statusOf(pr)).state).toBe("pending");
+    await first.stop("SIGKILL");
+    model.release();
+    if (kind === "postgres") {
+      // Stands for the 20 seconds that the lease takes to run out.
+      const { db } = await stores.open(place);
+      await db
+        .updateTable("pgboss.job")
+        .set({ heartbeat_on: new Date(0) })
+        .execute();
+    }
+    await (await startService(place)).idle();
+    expect((await statusOf(pr)).state).toBe("success");
+    expect(await saidOn(pr)).toHaveLength(2);
+  });
+
+  test("a push that another process takes cancels the run, and only the newest head is posted", async () => {
+    const pr = await server.pullRequest({ base: BASE, head: BUGGY });
+    const model = await modelEndpoint((request) =>
+      request.prompt.includes("items.length") ? new Promise(() => {}) : findsBug(request),
+    );
+    const place = { ...(await stores.place()), env: { ...pr.env, ...model.env } };
+    const [intake, worker] = await Promise.all(
+      ["intake", "worker"].map((role) => startService({ ...place, args: ["--role", role] })),
+    );
+    const old = await pr.head();
+    await intake.deliver(pushed(pr.ref, old));
+    await eventually(() => expect(model.requests).toHaveLength(1));
+    await intake.handle(pushed(pr.ref, await pr.push(CLEAN)));
+    expect(await statusOf(pr, old)).toMatchObject({ description: "Superseded before the review ended" });
+    expect((await statusOf(pr)).state).toBe("success");
+    expect(await pr.forge.threads(pr.ref)).toEqual([]);
+    expect(worker.logged("Review posted")).toMatchObject([{ head: await pr.head() }]);
+  });
+});
+
+describe("SIGTERM", () => {
+  const running = async (args) => {
+    const pr = await server.pullRequest({ base: BASE, head: BUGGY });
+    const model = await heldModel();
+    const env = { ...pr.env, ...model.env };
+    const service = await startService({ env, args });
+    await service.deliver(pushed(pr.ref));
+    await eventually(() => expect(model.requests).toHaveLength(1));
+    return { pr, model, env, service, exited: service.stop() };
+  };
+
+  test("lets a run end", async () => {
+    const { pr, model, service, exited } = await running([]);
+    await eventually(() => expect(service.health()).rejects.toThrow());
+    model.release();
+    expect(await exited).toBe(0);
+    expect((await statusOf(pr)).state).toBe("success");
+  });
+
+  test("hands back a run that outlasts the drain", async () => {
+    const { pr, model, env, service, exited } = await running(["--drain", "100ms"]);
+    expect(await exited).toBe(0);
+    expect(service.logged("Run ended")).toMatchObject([{ result: "interrupted" }]);
+    model.release();
+    await (await startService({ env, dataDir: service.dataDir })).idle();
+    expect((await statusOf(pr)).state).toBe("success");
+  });
+});
