@@ -26,6 +26,7 @@ const PLACES = [
 const PROSE = /\.(?:mdc?|mdx|markdown|txt|rst|adoc|cursorrules)$|(?:^|\/)[A-Z_-]+$/;
 const FRONT_MATTER = /^\s*---[ \t]*\n([\s\S]*?)\n---[ \t]*$/my;
 const CODE_OR_COMMENT = /```[\s\S]*?(?:```|$)|`[^`\n]*`|<!--[\s\S]*?(?:-->|$)/g;
+const STYLE_GUIDE = /convention|style|guideline|standards|best.?practice/i;
 const DEEPEST_IMPORT = 5;
 const LARGEST = 500_000;
 
@@ -62,12 +63,18 @@ function isForReviews(path: string, frontMatter: string): boolean {
   );
 }
 
-/** The files that a document imports with `@path`. A skill's links to its own references count as well. */
+/** The files that a document imports with `@path`, the style guides that it names, and a skill's own references. */
 function importsOf({ path, text }: GuidelineDocument): string[] {
   const prose = text.replace(CODE_OR_COMMENT, " ");
   const targets = [...prose.matchAll(/(?<![\w/])@([\p{L}\d./_-]*[\p{L}\d])/gu)];
   if (SKILL.test(path)) targets.push(...prose.matchAll(/\]\(((?:\.\/)?\w[\w/-]*\.md)[)#]/g));
-  return targets.map(([, target = ""]) => posix.join(posix.dirname(path), target));
+  const guides = [...text.matchAll(/[\s`("'[]([\w./-]{1,200}\.md)\b/gi)]
+    .map(([, target = ""]) => target)
+    .filter((target) => STYLE_GUIDE.test(posix.basename(target)));
+  // A path in prose is as often written from the root as from the document.
+  return [...targets.map(([, target = ""]) => target), ...guides]
+    .map((target) => posix.join(posix.dirname(path), target))
+    .concat(guides);
 }
 
 type Reach = Pick<GuidelineDocument, "covers" | "scope" | "weight">;

@@ -47,6 +47,15 @@ describe("finding documents", () => {
     expect(guidelines.paths).toEqual(["CLAUDE.md", "docs/a.md"]);
   });
 
+  it("reads a style guide that a guideline names, and no other document", async () => {
+    const { guidelines } = await load({
+      "AGENTS.md": "Follow `docs/go-style.md`. See [the tour](docs/tour.md).",
+      "docs/go-style.md": "Never use var.",
+      "docs/tour.md": "Welcome.",
+    });
+    expect(guidelines.paths).toEqual(["AGENTS.md", "docs/go-style.md"]);
+  });
+
   it("counts copies once, and knows where each applies", async () => {
     const rule = "- Never use var.\n";
     const { passages, guidelines } = await load({ "a/AGENTS.md": rule, "a/CLAUDE.md": rule, "b/AGENTS.md": rule }, [
