@@ -8,7 +8,7 @@ const MOST_STATEMENTS = 16;
 const MOST_TOKENS = 1500;
 const WINDOW_PER_STATEMENT = 2000;
 const BINDING =
-  /\b(?:must|never|always|avoid|should|shall|prefer|do not|don['’]t|forbidden|prohibited|instead of)\b|必须|禁止|严禁|不得|不要|不能|不允许|应当|应该|避免|強制|强制|必ず|必須|すること|ないこと|べき|いけない|ならない|避け/i;
+  /^\W*(?:use|keep|no|only|put|add|wrap|write|name|return)\b|\b(?:must|never|always|avoid|should|shall|prefer|do not|don['’]t|forbidden|prohibited|instead of)\b|必须|禁止|严禁|不得|不要|不能|不允许|应当|应该|避免|強制|强制|必ず|必須|すること|ないこと|べき|いけない|ならない|避け/i;
 
 export interface Guideline {
   /** From the repository's root, if it is inside. */
