@@ -43,7 +43,7 @@ function reviewed(cases: readonly CaseResult[]): CaseResult[] {
   return cases.filter(({ status }) => status !== "failed");
 }
 
-export function scoreOf(all: readonly CaseResult[]): Score {
+function scoreOf(all: readonly CaseResult[]): Score {
   const cases = reviewed(all);
   const sum = (of: (each: CaseResult) => number): number => cases.reduce((total, each) => total + of(each), 0);
   const labels = (wanted: LabelResult["result"]): number =>

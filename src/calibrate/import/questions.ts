@@ -73,7 +73,7 @@ export function reviseQuestion(
 }
 
 /** One example, as put to a model that is not told which kind it is. */
-export interface ExamItem {
+interface ExamItem {
   readonly proposal: Proposal;
   readonly kind: "flagged" | "allowed";
   readonly number: number;
