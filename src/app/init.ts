@@ -7,6 +7,7 @@ import { messageOf, PlumblineError } from "../core/error.ts";
 import type { Host } from "../core/host.ts";
 import { isRulesFile, RULES_FILE } from "../policy/policy.ts";
 import { ciRecipe, RECIPES, type RecipeName } from "./ci-recipes.ts";
+import { type AgentHost, type McpSetup, mcpConfig, mergeMcpConfig } from "./mcp-config.ts";
 import { STARTER_RULES } from "./starter-rules.ts";
 
 export interface InitOptions {
@@ -15,12 +16,14 @@ export interface InitOptions {
   /** Plumbline's own repository, as `URL#REF`. */
   readonly source?: string;
   readonly model?: string;
+  /** Coding agents to tell of the MCP server. */
+  readonly mcp?: readonly AgentHost[];
 }
 
-/** What became of one file. One that exists is never replaced. */
+/** What became of one file. Nothing that it held is lost. */
 export interface Written {
   readonly path: string;
-  readonly created: boolean;
+  readonly outcome: "created" | "added" | "kept";
   /** What the user should add to a file that was there already. */
   readonly addition: string | null;
 }
@@ -42,13 +45,13 @@ async function create({ path, content, executable, addition }: Wanted, host: Hos
   try {
     await mkdir(dirname(path), { recursive: true });
     await writeFile(path, content, { flag: "wx", mode: executable ? 0o755 : 0o644 });
-    return { path: shown, created: true, addition: null };
+    return { path: shown, outcome: "created", addition: null };
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "EEXIST") {
       throw new PlumblineError(`Cannot write ${shown}: ${messageOf(error)}`, "Check the folder's permissions.");
     }
     const done = (await readFile(path, "utf8").catch(() => "")) === content;
-    return { path: shown, created: false, addition: done ? null : (addition ?? null) };
+    return { path: shown, outcome: "kept", addition: done ? null : (addition ?? null) };
   }
 }
 
@@ -90,8 +93,14 @@ async function ciFiles(
   };
 }
 
-/** Writes a starter rules file and any CI files. Everything is checked before the first write. */
-export async function initialise(options: InitOptions, host: Host): Promise<SetUp> {
+async function introduce(agent: AgentHost, setup: McpSetup): Promise<Written> {
+  const { path, text } = mcpConfig(agent, setup);
+  const { outcome } = await mergeMcpConfig(agent, setup);
+  return outcome === "manual" ? { path, outcome: "kept", addition: text } : { path, outcome, addition: null };
+}
+
+/** Writes a starter rules file, and any CI and MCP files. Everything is checked before the first write. */
+export async function initialise(options: InitOptions & Omit<McpSetup, "root">, host: Host): Promise<SetUp> {
   const repository = await findRepository(host.cwd, host);
   const root = repository?.root ?? host.cwd;
   const ci = await ciFiles(repository, options, host);
@@ -99,6 +108,7 @@ export async function initialise(options: InitOptions, host: Host): Promise<SetU
   const files: Written[] = [];
   for (const file of [{ path: join(root, rulesFile), content: STARTER_RULES }, ...ci.files])
     files.push(await create(file, host));
+  for (const agent of options.mcp ?? []) files.push(await introduce(agent, { ...options, root }));
   return {
     files,
     nextSteps: [

@@ -55,6 +55,16 @@ describe("init", () => {
   });
 });
 
+test("init adds the MCP server to a project's configuration, and prints a user's", async () => {
+  const repo = repository({ ".mcp.json": '{"mcpServers":{"mine":{}}}' });
+  const { stdout } = await plumbline(repo, ["init", "--mcp", "claude-code", "--mcp", "claude-desktop"]);
+  expect(stdout).toMatch(/Added to \.mcp\.json\nKept .*claude_desktop_config\.json\. Add this[\s\S]*--repo/);
+  expect(Object.keys(JSON.parse(readFileSync(join(repo.dir, ".mcp.json"), "utf8")).mcpServers)).toEqual([
+    "mine",
+    "plumbline",
+  ]);
+});
+
 describe("doctor", () => {
   test("passes with nothing optional set up", async () => {
     const { code, stdout } = await plumbline(repository(), ["doctor"]);
