@@ -10,7 +10,7 @@ const CLOSES =
   /\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?):? {1,9}(\S{0,300}?)(?:#|(?:\/-)?\/issues\/)(\d{1,9})\b/gi;
 
 /** What a person reading the page sees. The rest is a template's leftovers, or meant for the model alone. */
-function visibleText(markdown: string): string {
+export function visibleText(markdown: string): string {
   return markdown.replace(/\r\n?/g, "\n").replace(HIDDEN, "").replace(COMMENT_LINK, "").replace(INVISIBLE, "").trim();
 }
 

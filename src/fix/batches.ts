@@ -1,0 +1,41 @@
+import { replacementOf } from "../report/findings.ts";
+import { pathsOf, type Target } from "./target.ts";
+
+/** Targets that one patch is made for. */
+export interface Batch {
+  readonly targets: readonly Target[];
+  /** The rule says what to write, so no fixer is needed. */
+  readonly suggested: boolean;
+}
+
+/** A model's suggestion is only a hint for the fixer; a rule's was written by the team. */
+export function isSuggested({ finding, conversation }: Target): boolean {
+  return finding?.source === "rule" && replacementOf(finding) !== null && conversation === "";
+}
+
+/** Targets that share a file go together, so that the batches can be worked on side by side. */
+export function batchesOf(targets: readonly Target[]): Batch[] {
+  const suggested = new Map<string, Target[]>();
+  let groups: { paths: Set<string>; targets: Target[] }[] = [];
+  for (const target of targets) {
+    if (isSuggested(target)) {
+      const key = `${target.finding?.rule}\0${target.path}`;
+      suggested.set(key, suggested.get(key) ?? []);
+      suggested.get(key)?.push(target);
+      continue;
+    }
+    const paths = pathsOf(target);
+    const joined = groups.filter((group) => paths.some((path) => group.paths.has(path)));
+    groups = [
+      ...groups.filter((group) => !joined.includes(group)),
+      {
+        paths: new Set([...joined.flatMap((group) => [...group.paths]), ...paths]),
+        targets: [...joined.flatMap((group) => group.targets), target],
+      },
+    ];
+  }
+  return [
+    ...[...suggested.values()].map((each) => ({ targets: each, suggested: true })),
+    ...groups.map((group) => ({ targets: group.targets, suggested: false })),
+  ];
+}
