@@ -66,3 +66,9 @@ export function adviceFor(tally: Tally, shadow: boolean): Advice {
 export function marksNeeded({ right, wrong, marked }: Tally): number {
   return Math.max(0, EARNED.cases - right - wrong, EARNED.marked - marked);
 }
+
+export function sumOf(tallies: readonly Tally[]): Tally {
+  const sum = { ...NONE };
+  for (const name of Object.keys(sum) as (keyof Tally)[]) for (const tally of tallies) sum[name] += tally[name];
+  return sum;
+}
