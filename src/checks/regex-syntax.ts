@@ -54,7 +54,7 @@ export function prefilterOf(pattern: string): (text: string) => boolean {
 }
 
 /** Tokens that can match a line break, or that change what `.`, `^` and `$` mean. */
-const MAY_SPAN_LINES = /^\[\^|^\(\?[a-zA-Z-]*[smx]|\\[^\W_bwdS]|\[:|[^ -~]/;
+const MAY_SPAN_LINES = /^\[\^|^\(\?[a-zA-Z-]*[smx]|\\[^\W_bwdSt]|\[:|[^ -~]/;
 
 /** True only if the pattern describes a whole text, from `^` to `$`, that has no line break. */
 export function isOneWholeLine(pattern: string): boolean {

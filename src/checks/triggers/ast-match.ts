@@ -1,18 +1,17 @@
 import type { FileChange, Side } from "../../core/change.ts";
-import { textOf } from "../../core/lines.ts";
 import type { Fault } from "../../policy/fault.ts";
 import { languagesInScope } from "../../policy/languages.ts";
 import type { Rule } from "../../policy/rule.ts";
 import type { TriggerOf } from "../../policy/trigger-schema.ts";
 import { listOf } from "../../policy/vocabulary.ts";
 import type { Language } from "../../syntax/language.ts";
-import { literalsOf, mayMatch, type PatternSpec } from "../../syntax/literals.ts";
+import type { PatternSpec } from "../../syntax/literals.ts";
 import { PatternError } from "../../syntax/pattern.ts";
 import { type Detector, type Match, match } from "../match.ts";
 import { compiledFor, parsesInAny, touchedMatches } from "../patterns.ts";
-import { isOneWholeLine, prefilterOf } from "../regex-syntax.ts";
 import { watching } from "../removal.ts";
-import { changedText, languageOn, lineStarts, sideWatched } from "../side-text.ts";
+import { languageOn, lineStarts, sideWatched } from "../side-text.ts";
+import { sieveOf } from "../sieve.ts";
 
 function specsOf({ pattern, rule, constraints: written, utils }: TriggerOf<"ast-match">): PatternSpec[] {
   const entries = Object.entries(written ?? {}).map(
@@ -49,24 +48,8 @@ function isParsed(file: FileChange, side: Side): boolean {
   return file.edits.length > 0 && languageOn(file, side) !== null;
 }
 
-/** Syntax that ast-grep's regular expressions have and RE2's lack: free spacing, nested classes and further escapes. */
-const BEYOND_RE2 = /\(\?[a-zA-Z]*x|(?<!\\)\[(?:\\.|[^\]\\])*\[|\\[uU<>]|\\b\{/;
-
-/** A cheap test that is true of every file in which the change touches a match. */
-function sieveOf(spec: PatternSpec): (file: FileChange, side: Side) => boolean {
-  const literals = literalsOf(spec);
-  const hasWords = (file: FileChange, side: Side): boolean =>
-    literals.some((words) => words.length === 0) || mayMatch(literals, textOf(file, side));
-  const regex = "rule" in spec ? spec.rule.regex : null;
-  if (typeof regex !== "string" || BEYOND_RE2.test(regex)) return hasWords;
-  const passes = prefilterOf(regex);
-  // A match of one line is touched only if that very line is changed.
-  const textFor = isOneWholeLine(regex) ? changedText : textOf;
-  return (file, side) => passes(textFor(file, side)) && hasWords(file, side);
-}
-
 export function astDetector(trigger: TriggerOf<"ast-match">, rule: Rule): Detector {
-  const specs = specsOf(trigger).map((spec) => ({ spec, passes: sieveOf(spec) }));
+  const specs = specsOf(trigger).map((spec) => ({ spec, passes: sieveOf(spec, rule.builtIn) }));
   const watched = sideWatched(trigger);
   const possibleIn = (file: FileChange, side: Side): PatternSpec[] =>
     isParsed(file, side) ? specs.filter(({ passes }) => passes(file, side)).map(({ spec }) => spec) : [];
