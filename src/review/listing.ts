@@ -26,6 +26,7 @@ const GAP: Row = { sign: "gap", line: 0, text: "" };
 const LONGEST_UNCHANGED_LINE = 240;
 /** What matters about a deleted file is who still uses it, which comes as related code. */
 const SHOWN_OF_DELETED_FILE = 60;
+const LONGEST_HEADER = 60;
 const PATCH_CONTEXT = 3;
 
 const isChanged = (row: Row | undefined): boolean => row?.sign === "+" || row?.sign === "-";
@@ -75,7 +76,7 @@ export function printPiece({ file, rows }: Pick<Piece, "file" | "rows">): string
 export function printSnippet({ path, line, kind, name, text, within, cut }: Snippet): string {
   const rows = printRows(text.split("\n").map((code, index) => ({ sign: " ", line: line + index, text: code })));
   return [
-    `### ${printPath(path)} (${kind} of ${name}${within ? `, in ${within}` : ""})`,
+    `### ${printPath(path)} (${kind} of ${name}${within ? `, in ${within.slice(0, LONGEST_HEADER)}` : ""})`,
     ...rows,
     ...(cut ? ["…"] : []),
   ].join("\n");

@@ -1,6 +1,8 @@
 import { lookUp } from "../context/look-up.ts";
+import type { Snippet } from "../context/snippet.ts";
 import { mapLine } from "../core/lines.ts";
 import { type Question, question, type Steps } from "../core/question.ts";
+import { estimateTokens } from "../core/tokens.ts";
 import type { Assignment } from "./assignment.ts";
 import { type Claim, CONFIDENCE } from "./claims.ts";
 import { allowanceFor, EFFORTS } from "./effort.ts";
@@ -14,6 +16,7 @@ export type Ruling =
 
 const CLAIMS_PER_REQUEST = 5;
 const TOKENS_PER_NAME = 350;
+const MOST_OTHER_PLACES = 3;
 const MARGIN = 4;
 const COMMENT = /^(\/\/|\/\*|\*|#(?![[a-z])|--|<!--|""")/;
 
@@ -26,6 +29,18 @@ function surroundings({ draft, file }: Claim): string {
   return printAround(file, { line: Math.max(1, line - MARGIN), endLine: line + MARGIN });
 }
 
+/** The definition settles most claims, so it is cut to fit and never dropped. A few uses take what it leaves. */
+function evidenceIn([first, ...others]: readonly Snippet[], maxTokens: number): Snippet[] {
+  if (!first) return [];
+  const lines = first.text.split("\n");
+  const kept = Math.max(1, Math.floor((lines.length * maxTokens) / estimateTokens(printSnippet(first))));
+  if (kept < lines.length) return [{ ...first, text: lines.slice(0, kept).join("\n"), cut: true }];
+  return [
+    first,
+    ...fitting(others.slice(0, MOST_OTHER_PLACES), maxTokens - estimateTokens(printSnippet(first)), printSnippet),
+  ];
+}
+
 function verifyQuestion(claims: readonly Claim[], found: Found, maxTokens: number): Question {
   const names = [...new Set(claims.flatMap((claim) => claim.check))];
   const results = found.filter(({ name }) => names.includes(name));
@@ -36,7 +51,7 @@ function verifyQuestion(claims: readonly Claim[], found: Found, maxTokens: numbe
         `## Claim ${index + 1}\n${JSON.stringify(`${claim.draft.title}. ${claim.draft.detail}`)}\n${surroundings(claim)}`,
     ),
     `## Search results\n${results.map(({ name, count }) => `${JSON.stringify(name)} is on ${count} lines.`).join(" ")}`,
-    ...new Set(results.flatMap(({ snippets }) => fitting(snippets, perName, printSnippet).map(printSnippet))),
+    ...new Set(results.flatMap(({ snippets }) => evidenceIn(snippets, perName).map(printSnippet))),
   ].join("\n\n");
   return question(
     { purpose: "verify", system: VERIFY_SYSTEM, prompt },
