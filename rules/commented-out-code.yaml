@@ -4,7 +4,7 @@ rules:
     priority: P2
     category: maintainability
     languages: [typescript, python, go, java]
-    scope: ["**", "!{example,examples,docs}", "!*.config.*", "!{conf,doc}.{py,go}"]
+    scope: ["!example", "!examples", "!docs", "!*.config.*", "!conf.{py,go}", "!doc.{py,go}"]
     # Only the first line of a run of comments: code that follows prose is usually an example.
     triggers:
       - type: ast-match

@@ -15,7 +15,7 @@ function lineTestOf(regex: string, trusted: boolean): (text: string) => boolean 
   if (!trusted || !plainlyValid(regex)) return passes;
   const unanchored = new RegExp(regex.slice(1, -1));
   return (text) =>
-    passes(text) && text.split("\n").some((line) => (PLAIN_LINE.test(line) ? unanchored.test(line) : passes(line)));
+    passes(text) && text.split("\n").some((line) => passes(line) && (!PLAIN_LINE.test(line) || unanchored.test(line)));
 }
 
 /**

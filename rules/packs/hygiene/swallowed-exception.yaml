@@ -5,7 +5,6 @@ rules:
     category: correctness
     languages: [typescript, python, go, java]
     scope:
-      - "**"
       - "!{test,tests,__tests__,testdata,e2e,example,examples}"
       - "!*.{test,spec}.*"
       - "!{*_test.go,*_test.py,test_*.py,tests.py,conftest.py,*Test.java,*IT.java}"

@@ -5,7 +5,6 @@ rules:
     category: security
     languages: [typescript, python, go, java]
     scope:
-      - "**"
       - "!{test,tests,__tests__,testdata,e2e,example,examples}"
       - "!*.{test,spec}.*"
       - "!{*_test.go,*_test.py,test_*.py,tests.py,conftest.py,*Test.java,*IT.java}"
@@ -14,7 +13,7 @@ rules:
       - type: ast-match
         rule:
           kind: template_string
-          regex: &statement (?is)^[\w.(\s]{0,24}["'`]+\s*(?:select\s.+\sfrom|insert\s+into|update\s.+\sset|delete\s+from)\s
+          regex: &statement (?is)^[a-z0-9_.(\s]{0,24}["'`]+\s*(?:select\s.+\sfrom|insert\s+into|update\s.+\sset|delete\s+from)\s
           all: [{ regex: '(?:[=<>]\s*[''"]?|[\s(,]''%?)\$\{[a-z]' }]
           not: { inside: { kind: call_expression } }
       - type: ast-match
