@@ -89,7 +89,7 @@ th { color: var(--muted); font-size: 12.5px; font-weight: 600; }
 td { border-top: 1px solid var(--line); }
 td.wide { width: 100%; min-width: 200px; white-space: normal; }
 td.words { min-width: 200px; white-space: pre-wrap; }
-td.pull { min-width: 260px; } td.when { min-width: 120px; } td.act { min-width: 100px; } td.advice { min-width: 200px; }
+td.pull { min-width: 260px; } td.when { min-width: 120px; } td.act { min-width: 100px; } td.advice { min-width: 215px; }
 .number { text-align: right; font-variant-numeric: tabular-nums; }
 progress { width: 56px; height: 6px; margin-right: 4px; border: 0; border-radius: 3px; overflow: hidden; background: var(--line); vertical-align: 2px; }
 progress::-webkit-progress-bar { background: var(--line); }

@@ -58,12 +58,12 @@ function planOf(edit: RuleEdit, was?: WrittenRule): [WrittenRule, (text: string)
   if (edit.kind === "new-rule") return [edit.written, (text) => appendRule(text, edit.written)];
   if (!was) return null;
   if (edit.kind === "narrower-scope") {
-    const scope = [...listOf(was.scope), `!${edit.glob}`];
-    return [{ ...was, scope }, (text) => appendInRule(text, was.id, ["scope"], scope)];
+    const narrowed = { ...was, scope: [...listOf(was.scope), `!${edit.glob}`] };
+    return [narrowed, (text) => appendInRule(text, narrowed, ["scope"])];
   }
   const allowed = [...(was.examples?.allowed ?? []), { path: edit.path, code: edit.code }];
-  const examples = { ...was.examples, allowed };
-  return [{ ...was, examples }, (text) => appendInRule(text, was.id, ["examples", "allowed"], allowed)];
+  const taught = { ...was, examples: { ...was.examples, allowed } };
+  return [taught, (text) => appendInRule(text, taught, ["examples", "allowed"])];
 }
 
 function policyOf(texts: ReadonlyMap<string, string>): Promise<Policy | null> {

@@ -17,6 +17,8 @@ import { isApplied, patchFor, type Rulebook } from "./patch.ts";
 
 const ALARMS_READ = 200;
 const EXAMPLES_A_RULE = 3;
+/** An alarm that gives no example is tried again at each review, but not for ever. */
+const FRESH_MS = 14 * 86_400_000;
 
 export type Home = Pick<ProposalRow, "forge" | "repository">;
 
@@ -119,7 +121,8 @@ export async function proposeForFalseAlarms(desk: Desk, all: readonly FalseAlarm
       .filter((edit) => edit.rule === rule.id);
     const leftOut = edits.flatMap((edit) => (edit.kind === "narrower-scope" ? [scopeOf([edit.glob])] : []));
     let room = EXAMPLES_A_RULE - edits.filter(({ kind }) => kind === "allowed-example").length;
-    for (const alarm of alarms.filter(({ path }) => !leftOut.some((covers) => covers(path)))) {
+    const fresh = alarms.filter(({ updated_at }) => updated_at > Date.now() - FRESH_MS);
+    for (const alarm of fresh.filter(({ path }) => !leftOut.some((covers) => covers(path)))) {
       if (room <= 0) break;
       const subject = [rule.id, oneLine(alarm.quote ?? "")];
       if (await propose(desk, subject, () => exampleDraft(rule, alarm, desk.archive))) room--;

@@ -4,13 +4,15 @@ import { isMap, isNode, isSeq, type Node, parseDocument, stringify, type YAMLMap
 
 const STYLE = { lineWidth: 0, singleQuote: true, aliasDuplicateObjects: false };
 
-function nested(keys: readonly string[], value: unknown): unknown {
-  return keys.reduceRight((inner, key) => ({ [key]: inner }), value);
-}
+type Fields = Readonly<Record<string, unknown>>;
 
 function rangeOf(node: unknown): readonly [number, number] {
   const [start = 0, end = 0] = isNode(node) ? (node.range ?? []) : [];
   return [start, end];
+}
+
+function columnOf(text: string, offset: number): number {
+  return text.slice(text.lastIndexOf("\n", offset) + 1, offset).replace("\uFEFF", "").length;
 }
 
 function spliced(text: string, start: number, end: number, insert: string): string {
@@ -39,44 +41,38 @@ function extended(text: string, node: YAMLSeq | YAMLMap, entries: unknown): stri
     const at = last ? rangeOf(last)[1] : start + 1;
     return spliced(text, at, at, (last ? ", " : "") + JSON.stringify(entries).slice(1, -1));
   }
-  const indent = text.slice(text.lastIndexOf("\n", start) + 1, start).replace("\uFEFF", "").length;
-  return withLines(text, endOf(node), indent, stringify(entries, STYLE));
+  return withLines(text, endOf(node), columnOf(text, start), stringify(entries, STYLE));
 }
 
-function appended(text: string, map: YAMLMap, keys: readonly string[], list: readonly unknown[]): string | null {
-  const [key, ...rest] = keys;
+/** A value that is inherited or aliased is written out in full. */
+function appended(text: string, map: YAMLMap, [key = "", ...rest]: readonly string[], fields: Fields): string | null {
+  const wanted = fields[key];
   const pair = map.items.find((each) => String(each.key) === key);
-  if (!pair) return extended(text, map, nested(keys, list));
+  if (!pair) return extended(text, map, { [key]: wanted });
   const { value } = pair;
-  if (rest.length === 0 && isSeq(value)) return extended(text, value, list.slice(-1));
-  if (isMap(value)) return rest.length > 0 ? appended(text, value, rest, list) : null;
+  if (isSeq(value)) return Array.isArray(wanted) ? extended(text, value, wanted.slice(-1)) : null;
+  if (isMap(value)) return rest.length > 0 ? appended(text, value, rest, wanted as Fields) : null;
   const [start, end] = rangeOf(value);
-  if (start < end) return spliced(text, start, end, JSON.stringify(nested(rest, list)));
+  if (start < end) return spliced(text, start, end, JSON.stringify(wanted));
   const [keyStart, keyEnd] = rangeOf(pair.key);
-  const indent = keyStart - text.lastIndexOf("\n", keyStart) + 1;
-  return withLines(text, keyEnd, indent, stringify(nested(rest, list), STYLE));
+  return withLines(text, keyEnd, columnOf(text, keyStart) + 2, stringify(wanted, STYLE));
 }
 
 function rootOf(text: string): Node | null {
   return parseDocument(text, { logLevel: "silent" }).contents;
 }
 
-/** `list` is the value wanted at `keys`: what is there now, and one more item. Null if the file has no such rule. */
-export function appendInRule(
-  text: string,
-  id: string,
-  keys: readonly string[],
-  list: readonly unknown[],
-): string | null {
+/** `wanted` is the rule with one more item in its list at `keys`. Null if the file has no such rule. */
+export function appendInRule(text: string, wanted: Fields, keys: readonly string[]): string | null {
   const root = rootOf(text);
   const rules = isMap(root) ? root.get("rules", true) : root;
-  const rule = isSeq(rules) ? rules.items.find((item) => isMap(item) && item.get("id") === id) : null;
-  return isMap(rule) ? appended(text, rule, keys, list) : null;
+  const rule = isSeq(rules) ? rules.items.find((item) => isMap(item) && item.get("id") === wanted.id) : null;
+  return isMap(rule) ? appended(text, rule, keys, wanted) : null;
 }
 
 export function appendRule(text: string, rule: unknown): string | null {
   const root = rootOf(text);
   if (isSeq(root)) return extended(text, root, [rule]);
-  if (isMap(root)) return appended(text, root, ["rules"], [rule]);
+  if (isMap(root)) return appended(text, root, ["rules"], { rules: [rule] });
   return withLines(text, text.length, 0, stringify({ rules: [rule] }, STYLE));
 }

@@ -14,6 +14,7 @@ export function LoginPage({ result, back }: { readonly result: keyof typeof PROB
         <form class="card item" method="post" action="login">
           <Brand />
           <Hidden fields={{ back }} />
+          <input autocomplete="username" value="plumbline" hidden />
           <label for="token">Dashboard token</label>
           <input id="token" name="token" type="password" autocomplete="current-password" required autofocus />
           {PROBLEMS[result] && (

@@ -90,7 +90,7 @@ export function OverviewPage({ visit, buckets, jobs, proposals, repositories, da
           {compact(Math.round(tokens / Math.max(reviews, 1)))} a review
         </Stat>
         <Stat label="Waiting" value={<a href="queue">{whole(jobs.waiting)}</a>}>
-          {whole(jobs.running)} running, in all repositories
+          {whole(jobs.running)} running
         </Stat>
         <Stat label="Proposals" value={<a href={link("proposals", { repository })}>{whole(proposals)}</a>}>
           for a person to decide

@@ -79,7 +79,7 @@ export function ProposalsPage({ visit, open, list, repositories }: Props): Html 
       <select name="state" aria-label="State">
         <option value="open">Open</option>
         <option value="settled" selected={!open}>
-          Applied or rejected
+          Settled
         </option>
       </select>
     </Filter>

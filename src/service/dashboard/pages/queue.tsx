@@ -44,7 +44,7 @@ export function QueuePage({ visit, jobs, counts }: Props): Html {
         return (
           own.length > 0 && (
             <Section title={title} count={counts[state]}>
-              <Table head={["Pull request", "Last failure", "#Failures", "Due", ""]}>
+              <Table head={["Pull request", "Last failure", "#Failures", state === "waiting" ? "Due" : "When", ""]}>
                 {own.map((job) => (
                   <JobRow job={job} visit={visit} />
                 ))}
