@@ -3,8 +3,7 @@
 # reviewed repository, and runs no package's install script, since the job holds tokens.
 set -eu
 cd "$(dirname "$0")/.."
-npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error
-node scripts/build.mjs --no-types
+node scripts/prepare.mjs --no-types
 
 # Claude Code is installed only for those who name it, and is the one package that needs its install script.
 if [ "${PLUMBLINE_MODEL:-}" = claude-code ] && ! command -v claude >/dev/null; then

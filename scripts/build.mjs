@@ -1,12 +1,15 @@
 // Bundles the command and the library into dist/. Each dynamic import becomes a chunk that loads only when used.
-import { execFileSync } from "node:child_process";
+// --no-types leaves out the library's declarations. --portable adds other platforms' grammars, for a tarball.
 import { readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
+import { writeDeclarations } from "./declarations.mjs";
+import { copyGrammars, GRAMMAR_PACKS, packOtherGrammars } from "./grammars.mjs";
+import { writeNotices } from "./notices.mjs";
 
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 
 rmSync("dist", { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",
@@ -24,9 +27,10 @@ await build({
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
+  metafile: true,
   logLevel: "warning",
 });
-if (!process.argv.includes("--no-types")) {
-  const flags = ["--noEmit", "false", "--declaration", "--emitDeclarationOnly", "--noCheck", "--outDir", "dist/types"];
-  execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", ...flags], { stdio: "inherit" });
-}
+copyGrammars();
+writeNotices([...Object.keys(metafile.inputs), ...GRAMMAR_PACKS.map((pack) => `node_modules/${pack}/index.js`)]);
+if (!process.argv.includes("--no-types")) writeDeclarations();
+if (process.argv.includes("--portable")) await packOtherGrammars();

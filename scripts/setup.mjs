@@ -1,14 +1,20 @@
 // Installs and builds whatever is missing or stale, so that `npm start` and `npm test` work on a fresh clone.
-import { execSync } from "node:child_process";
-import { readdirSync, statSync } from "node:fs";
+// --test-tools also installs what tests and checks need.
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { installAll, installForBuild } from "./packages.mjs";
 
 const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-// Set-up output goes to stderr, because stdout may be a report.
-const run = (command) => execSync(command, { stdio: ["ignore", 2, 2] });
 
 const installed = "node_modules/.package-lock.json";
-if (modified(installed) < modified("package-lock.json")) run("npm ci --include=dev --ignore-scripts --loglevel=error");
+const hasTestTools = existsSync("node_modules/vitest");
+const wantsTestTools = hasTestTools || process.argv[2] === "--test-tools";
+const isStale = modified(installed) < modified("package-lock.json") || !existsSync("node_modules/esbuild");
+if (isStale || wantsTestTools !== hasTestTools) (wantsTestTools ? installAll : installForBuild)();
 
-const sources = readdirSync("src", { recursive: true }).map((path) => join("src", path));
-if (modified("dist/cli.js") < Math.max(...[installed, ...sources].map(modified))) run("node scripts/build.mjs");
+const sources = ["src", "scripts"].flatMap((folder) =>
+  readdirSync(folder, { recursive: true }).map((path) => join(folder, path)),
+);
+if (modified("dist/cli.js") < Math.max(...[installed, ...sources].map(modified)))
+  execFileSync(process.execPath, ["scripts/build.mjs"], { stdio: ["ignore", 2, 2] });

@@ -21,7 +21,7 @@ export async function run(command, args, options) {
 /** A repository of Plumbline's sources as they stand, not yet built. */
 export function plumblineSources() {
   const copy = repository();
-  for (const path of ["src", "rules", "ci", "scripts", "package.json", "tsconfig.json"]) {
+  for (const path of ["src", "rules", "ci", "scripts", "package.json", "package-lock.json", "tsconfig.json"]) {
     cpSync(join(ROOT, path), join(copy.dir, path), { recursive: true });
   }
   return { ...copy, sha: copy.commit({}) };
