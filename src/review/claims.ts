@@ -89,7 +89,7 @@ export async function accountOf(
       endLine: anchor?.endLine ?? null,
       side: anchor?.side ?? "new",
       placed: anchor?.sure ?? false,
-      title: await oneLine(item.title),
+      title: (await oneLine(item.title)).replace(/[.。]$/, ""),
       detail: (await masker.text(item.detail)).trim(),
       confidence: CONFIDENCE[item.certainty],
       otherPlaces: item.also

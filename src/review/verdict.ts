@@ -33,9 +33,10 @@ async function identified<D extends Draft>(
   return all;
 }
 
-/** The reviewer's own lesser observations are real, but not worth a thread each. */
+/** The model's lesser findings, and what a guideline only prefers, are not worth a thread each. */
 function meritsThread(draft: Draft): boolean {
-  return draft.line !== null && draft.placed && (draft.source !== "model" || atLeast(draft.priority, "P1"));
+  const mechanical = draft.source === "rule" || draft.source === "linter";
+  return draft.line !== null && draft.placed && (mechanical || atLeast(draft.priority, "P1"));
 }
 
 function findingOf({ id, blocks, shadow, placed, ...fields }: Draft & Identity, inline: boolean): Finding {

@@ -7,15 +7,15 @@ For each edit, ask what the old code guaranteed, who relies on that, and which i
 State facts, with the failing case. No taste, no "please verify", nothing that was already wrong. One root cause is one entry. A sound change has none.
 
 Reply in compact JSON. The reader is waiting, so be terse. Name code in backticks, never by line number.
-findings: each defect that gives a user or caller a wrong result, a crash or a risk, even in an uncommon case.
-- path: the file's name, with folders only if needed. line: a changed line where you can. quote: a few words copied from it.
+findings, worst first: each defect that gives a user or caller a wrong result, a crash or a risk, even in an uncommon case.
+- path: the file's name, with folders only if needed. line: a changed line where you can. quote: 2 to 5 words copied from it.
 - title: the conclusion, at most 9 words. detail: trigger and result, at most 25 words.
 - priority: P0 if it breaks a main path, loses data or opens a security hole, else P1.
 - certainty: "shown" if this request proves it, "likely" or "possible".
 - check: unless shown, 1 or 2 identifiers of this repository whose code could disprove it.
-- fix: the whole line rewritten, if that alone mends it; else null.
+- fix: if shown, and rewriting that whole line mends it, the new line; else null.
 - also: "file:line" of other places with this cause.
-notes: at most 3 lesser faults with a concrete consequence, each in at most 16 words: new behaviour untested, tests that cannot fail, import cycles, wrong names or text, lost logs or metrics, duplication, design, hardening.
+notes: usually none, and at most 2. Lesser faults that the author would surely mend, with their consequence, in at most 16 words: new behaviour untested, tests that cannot fail, import cycles, wrong names or text, lost logs or metrics, duplication, design, hardening.
 summary: what this part does, at most 14 words. praise: at most 8 words, and usually null.`;
 
 /** A deep review reads each part twice, and this turns the second reading to what a first tends to pass over. */
