@@ -18,13 +18,13 @@ export interface Matter {
   readonly target: Target;
   /** Null for a finding that is only in the summary. */
   readonly thread: Thread | null;
-  /** Names the comment to answer, and starts with its id. A newer comment in the thread makes a new key. */
+  /** The id of the comment to answer: our finding, or the latest of anyone else's. */
   readonly key: string | null;
   /** A verdict where there is nothing to do. */
   readonly task: "fix" | "answer" | Verdict;
 }
 
-/** The last replies in a thread, for the comment that a key names. */
+/** How we have replied to a comment: with a commit, a settled state, or `open`. */
 function repliesTo(board: Board, thread: Thread, key: string): string[] {
   const keys = thread.comments.flatMap((comment) => noteIn(board, comment)?.key ?? []);
   return keys.flatMap((said) => said.split(`:fix:${key}:`).slice(1));

@@ -2,6 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { delimiter, join, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { borrowDependencies } from "../adapters/dependencies.ts";
+import { targetBranchOf } from "../adapters/git/bases.ts";
 import { contentOf } from "../adapters/git/content.ts";
 import type { Drafts, TreeEntry } from "../adapters/git/drafts.ts";
 import { folderAt } from "../adapters/git/folder.ts";
@@ -62,7 +63,8 @@ export async function openChecker(
   const commands = [options.checks, policy.settings.checks, found?.commands].find((each) => each?.length) ?? [];
   const folder = folderAt(join(scratch, "checks"));
   const readable = (options.sandboxRead ?? []).map((path) => resolve(host.cwd, path));
-  const sandbox = options.sandbox ?? (subject.change.pullRequest ? "bubblewrap" : "none");
+  const isAnothers = subject.change.pullRequest !== null || targetBranchOf(host.env) !== null;
+  const sandbox = options.sandbox ?? (isAnothers ? "bubblewrap" : "none");
   const place: Confinement = {
     sandbox,
     dir: folder.dir,

@@ -17,7 +17,7 @@ import { openBench } from "./fix-bench.ts";
 import { waitForCi } from "./fix-ci.ts";
 import { afterPush, commitsOf, pushFix, pushObstacle } from "./fix-commits.ts";
 import { FIX_DEFAULTS, type FixOptions } from "./fix-options.ts";
-import { handOver, replyFromCommits, replyWith, streakOf } from "./fix-replies.ts";
+import { handOver, replyFromCommits, replyToRest, streakOf } from "./fix-replies.ts";
 import { assertCanPost } from "./forge.ts";
 import { loadPolicy } from "./policy.ts";
 import { openBoard, type PostOptions, postReview, standingsFor } from "./post.ts";
@@ -140,19 +140,18 @@ export async function fixPullRequest(
     if (report.delivery === "head-moved") return report;
 
     const outcomes = [...report.outcomes];
-    for (const matter of matters) {
-      const { target, task } = matter;
-      if (task !== "fix") {
-        const verdict =
-          task === "answer" ? (bench.barrier(target) ?? (await answerQuestion(bench, head.sha, target))) : task;
-        outcomes.push(outcomeOf(target, verdict));
-      }
-      const outcome = outcomes.find(({ id }) => id === target.id);
-      if (writes && outcome) await replyWith(board, matter, outcome, review.language);
+    for (const { target, task } of matters) {
+      if (task === "fix") continue;
+      const verdict =
+        task === "answer" ? (bench.barrier(target) ?? (await answerQuestion(bench, head.sha, target))) : task;
+      outcomes.push(outcomeOf(target, verdict));
     }
+    if (writes) await replyToRest(board, matters, outcomes, review.language);
     const usedUp = report.roundsUsed >= most && report.stop !== "clean" && report.delivery !== "unchecked";
     if (writes && usedUp) await handOver(board, streak, most, review.language);
-    const latest = report.commit ?? (commits[0] && roundsAt(commits[0]) > 0 ? head.sha : null);
+    // A CI job that was started by our earlier push would be waiting for itself.
+    const earlier = !host.env.CI && commits[0] && roundsAt(commits[0]) > 0 ? head.sha : null;
+    const latest = report.commit ?? earlier;
     const ci = writes && latest && options.waitCiMs ? await waitForCi(board, latest, options.waitCiMs) : null;
     return { ...report, outcomes, ci, usage: models.usage() };
   });

@@ -1,10 +1,11 @@
 import type { Thread } from "../core/forge.ts";
 import { type CommitFacts, fixesIn, roundsAt } from "../fix/commit-message.ts";
-import type { Verdict } from "../fix/target.ts";
+import type { FixOutcome } from "../fix/report.ts";
 import { explanation, fixWording } from "../fix/wording.ts";
 import type { Board } from "../publish/board.ts";
 import { shortSha } from "../publish/comment-text.ts";
-import { findNote, noteIn, replyOnce, sayOnce } from "../publish/notes.ts";
+import { findNote, noteIn, replyOnce, say, sayOnce } from "../publish/notes.ts";
+import { oneLine } from "../report/findings.ts";
 import type { Matter } from "./fix-agenda.ts";
 
 /** The fix rounds since a person last pushed. */
@@ -58,21 +59,23 @@ export async function replyFromCommits(board: Board, commits: readonly CommitFac
   }
 }
 
-/** Says why a matter was not fixed, or gives the answer to it. */
-export async function replyWith(
+/** Answers questions, and says why the rest was not fixed. Findings without a thread share one comment. */
+export async function replyToRest(
   board: Board,
-  { thread, key }: Matter,
-  verdict: Verdict,
+  matters: readonly Matter[],
+  outcomes: readonly FixOutcome[],
   language: string,
 ): Promise<void> {
-  if (thread === null || verdict.state === "fixed") return;
-  const settled = verdict.cause === null || verdict.cause === "no-request";
-  // A fixer's error may name the operator's machines and accounts.
-  const note = verdict.cause === "fixer-failed" || verdict.cause === "unreviewed" ? "" : verdict.note;
-  await reply(
-    board,
-    thread,
-    `fix:${key}:${settled ? verdict.state : "open"}`,
-    explanation({ ...verdict, note }, fixWording(language)),
-  );
+  const unthreaded: string[] = [];
+  for (const { target, thread, key } of matters) {
+    const outcome = outcomes.find(({ id }) => id === target.id);
+    if (!outcome || outcome.state === "fixed") continue;
+    const { state, cause, title } = outcome;
+    // An error may name the operator's machines and accounts.
+    const note = cause === "fixer-failed" || cause === "unreviewed" ? "" : outcome.note;
+    const text = explanation({ state, cause, note }, fixWording(language));
+    if (thread === null) unthreaded.push(`- ${oneLine(title)}: ${text}`);
+    else await reply(board, thread, `fix:${key}:${cause === null || cause === "no-request" ? state : "open"}`, text);
+  }
+  if (unthreaded.length > 0) await say(board, { key: "fix-unthreaded", text: unthreaded.join("\n") });
 }

@@ -1,7 +1,7 @@
 import { oneLine } from "../report/findings.ts";
 import { shortened } from "../report/sanitise.ts";
 
-/** One thing that a commit fixes. `key` names the thread that is owed a reply, if there is one. */
+/** One thing that a commit fixes. `key` is the id of the comment that is owed a reply, if there is one. */
 export interface FixedItem {
   readonly key: string | null;
   readonly place: string | null;

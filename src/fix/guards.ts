@@ -40,6 +40,7 @@ const SKIP =
   /\b(?:it|test|describe|suite|context|this)\.(?:skip|only|todo|fails|failing|fixme|skipIf)\b|\b(?:x(?:it|test|describe)|f(?:it|describe))[( ]["'`]|\b(?:skip|only|todo): ?(?:true|["'])|pytest\.(?:mark\.)?(?:skip|xfail)|unittest\.(?:skip|expectedFailure)|\.skipTest\(|\b[tb]\.Skip|@(?:Disabled|Ignore)\b|#\[ignore|\[Ignore|markTestSkipped|go:build ignore/g;
 const ASSERTION =
   /\b(?:assert|expect|refute|XCTAssert|ASSERT_|EXPECT_|Assert)\w*|\.(?:should|to[A-Z]\w+)\b|\b(?:t|require)\.(?:Error|Fatal|Fail|Equal|NoError|True|is|ok|equal|deepEqual|throws)|\braises\(|^(?:it|test)[(.]|\b(?:def test_|func Test)|^(?:@Test|#\[test\])/;
+const IMPORT = /^\s*(?:import|from|use|using|mod|source|#include|require\w*)\b|\b(?:require|import)\(|\bfrom ["']/;
 const COMMENT = /^(?:\/\/|#(?!\[)|\/\*|\*|--)/;
 const CHECK_KEYS = ["scripts", "jest", "eslintConfig", "mocha", "ava", "xo", "c8", "nyc"];
 
@@ -77,11 +78,11 @@ function weakensTests(edit: FileEdit, isAbout: boolean): boolean {
   const assertions = (lines: readonly string[]): number => lines.filter((line) => ASSERTION.test(line)).length;
   if (isAbout) return assertions(after) < assertions(before);
   // An expected value may stand on any line, so another file's tests can only be added to.
-  const isImport = (line: string): boolean => /^(?:import|from|use|using)\b|\brequire\(/.test(line);
   const added = linesBeyond(after.join("\n"), before.join("\n"));
   const removed = linesBeyond(before.join("\n"), after.join("\n"));
   return (
-    removed.some((line) => !isImport(line)) || added.some((line) => /^return;?$|\b(?:sys|process)\.exit\(/.test(line))
+    removed.some((line) => !IMPORT.test(line)) ||
+    added.some((line) => /^return;?$|\b(?:sys|process)\.exit\(/.test(line))
   );
 }
 
@@ -129,14 +130,17 @@ export async function objectionToPatch(edits: readonly FileEdit[], remit: Remit)
  * if it was asked for, is a test, or is used by the rest of the patch. Guarded files are left for `objectionToPatch`.
  */
 export function straysIn(edits: readonly FileEdit[], remit: Remit): FileEdit[] {
-  const used = edits.flatMap((edit) => (edit.before === null ? [] : addedBy(edit))).join("\n");
-  const words = new Set(used.match(/[\w-]+/g));
+  const used = edits.flatMap((edit) => (edit.before === null ? [] : addedBy(edit)));
+  const wordsOf = (lines: readonly string[]): Set<string> => new Set(lines.join("\n").match(/[\w-]+/g));
+  const [words, imported] = [wordsOf(used), wordsOf(used.filter((line) => IMPORT.test(line)))];
   const belongs = (edit: FileEdit): boolean => {
     const { path } = edit;
-    const name = posix.basename(path);
-    if (remit.paths.includes(path) || remit.text.includes(name) || used.includes(name)) return true;
-    if (guardedAs(edit, remit)) return true;
-    return isSourceCode(path) && keptByPath(path) === null && (isTestPath(path) || words.has(stemOf(path)));
+    const [name, stem] = [posix.basename(path), stemOf(path)];
+    const isNamed = name.includes(".") && [remit.text, ...used].some((text) => text.includes(name));
+    if (remit.paths.includes(path) || isNamed || guardedAs(edit, remit)) return true;
+    if (!isSourceCode(path) || keptByPath(path) !== null) return false;
+    // A test at the root is an agent's try-out. A class needs no import in its own package.
+    return isTestPath(path) ? path.includes("/") : imported.has(stem) || (/^[A-Z]/.test(stem) && words.has(stem));
   };
   return edits.filter((edit) => edit.before === null && !belongs(edit));
 }

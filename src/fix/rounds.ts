@@ -70,13 +70,13 @@ async function playRound(
   });
   const all = patches.length > 0 ? await applyAll(bench, loop.tree, patches) : null;
   const tried = typeof all === "string" ? all : null;
-  const repeats = tried !== null && loop.seen.includes(tried);
-  const done = await integrate(bench, { tree: loop.tree, patches: [] }, repeats ? [] : patches, tally, true);
+  const done = await integrate(bench, { tree: loop.tree, patches: [] }, patches, tally, true);
   const after = await reviewed(bench, before, done, tally);
   for (const { id } of targets) {
     // Two reports of one defect, or of one line, are fixed by either's patch.
     const byAnother = after !== before && after.edited.has(id) && !after.remaining.has(id);
-    if (byAnother && after.stage.review.status !== "partial" && tally.verdicts.get(id)?.state !== "fixed") {
+    const { state, cause } = tally.verdicts.get(id) ?? {};
+    if (byAnother && after.stage.review.status !== "partial" && state !== "fixed" && cause !== "unreviewed") {
       tally.verdicts.set(id, { state: "fixed", cause: null, note: "" });
     }
   }

@@ -21,6 +21,7 @@ const play = (steps, behaviour) => (request) =>
 const FIXERS = {
   "claude-code": {
     program: outsideProgram("claude"),
+    keyName: "ANTHROPIC_API_KEY",
     tools: ["Edit", "Glob", "Grep", "Read", "Write"],
     start(dir, outside, behaviour) {
       const file_path = join(dir, "a.js");
@@ -35,6 +36,7 @@ const FIXERS = {
   },
   codex: {
     program: outsideProgram("codex"),
+    keyName: "OPENAI_API_KEY",
     start(_, outside, behaviour) {
       const patch = (body) => ({ custom: "apply_patch", input: `*** Begin Patch\n${body}*** End Patch\n` });
       const steps = [
@@ -47,6 +49,7 @@ const FIXERS = {
   },
   gemini: {
     program: outsideProgram("gemini"),
+    keyName: "GEMINI_API_KEY",
     agentModel: "gemini-2.5-pro",
     tools: ["glob", "grep_search", "list_directory", "read_file", "replace", "write_file"],
     start(dir, outside, behaviour) {
@@ -149,6 +152,14 @@ for (const [name, fixer] of Object.entries(FIXERS)) {
     test("reports a failure", async () => {
       expect((await run("fail")).reply).toEqual({ ok: false, message: expect.stringContaining("Out of order") });
     });
+
+    if ("keyName" in fixer) {
+      test("a refused key ends the run, with advice", async () => {
+        await expect(run("edit", { env: { [fixer.keyName]: "wrong" } })).rejects.toThrow(
+          /no login, or its key was refused/,
+        );
+      });
+    }
 
     test("is stopped at its time limit", async () => {
       expect((await run("hang", { limit: 700 })).reply).toEqual({
