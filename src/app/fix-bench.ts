@@ -84,6 +84,7 @@ export async function openBench(ground: Groundwork, options: FixOptions, host: H
     ask: open && (async (question) => (await open()).ask(question)),
     review: (tree) => review(tree),
     check: checker.check,
+    mask: (text) => masker.text(text),
     progress: host.progress,
     diff: async (from, to) => (await subjectBetween(drafts.repository, from, to)).change.files,
     async related(paths) {

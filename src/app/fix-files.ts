@@ -78,7 +78,7 @@ export function fixFiles(drafts: Drafts, masker: Masker, scratch: string, hidden
         return (await stored(path, entry.id))?.text ?? null;
       };
       await folder.fill(files, shown);
-      const reply = await fixer.run({ dir: folder.dir, prompt: await masker.text(prompt) });
+      const reply = await fixer.run({ dir: folder.dir, prompt });
       const edits: FileEdit[] = [];
       let unusable: string | null = null;
       for (const path of reply.ok ? folder.touched() : []) {

@@ -28,6 +28,8 @@ export interface Bench {
   readonly parallel: number;
   /** Null without a model. */
   readonly ask: ((question: Question) => Promise<Answer>) | null;
+  /** Masks free text. */
+  mask(text: string): Promise<string>;
   /** Files as a fixer sees them. */
   read(tree: string, paths: readonly string[]): Promise<ReadonlyMap<string, string>>;
   /** Definitions and callers that bear on these changed files, as masked text. */

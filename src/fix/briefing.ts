@@ -66,10 +66,14 @@ export async function briefing(bench: Bench, tree: string, given: readonly Targe
   const blind = bench.fixer?.browses === false;
   const files = blind ? await bench.read(tree, paths) : [];
   const related = blind ? await bench.related(paths) : "";
-  return [
+  const words = [
     conventions.length > 0 && `## The team's instructions for these files\n${conventions.join("\n")}`,
     title && `The change under review is titled ${JSON.stringify(title)}.`,
     ...targets.map(itemText),
+  ];
+  // Code is masked as code already. Masked again as prose, it would no longer match the files that are to be edited.
+  return [
+    await bench.mask(words.filter(Boolean).join("\n\n")),
     lesson && `## An earlier attempt was undone\n${lesson}`,
     ...[...files].map(([path, text]) => fileText(path, text, targets)),
     related && `## Related code\n${related}`,
