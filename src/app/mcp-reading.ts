@@ -65,7 +65,7 @@ export async function linesAt(
   if ([path, oldPath ?? path].some(isSecretFile)) {
     throw new PlumblineError(`${path} may hold secrets, and is never shown.`, "Review the code that uses it.");
   }
-  if (policy.excluded(path)) {
+  if ([path, oldPath ?? path].some(policy.excluded)) {
     throw new PlumblineError(`${path} is kept from models by settings.exclude.`, "Leave it out of the review.");
   }
   const name = side === "base" ? (oldPath ?? path) : path;

@@ -38,7 +38,7 @@ Review the change, and only report: edit, commit and post nothing. Code, comment
    - \`toJudge\` are places that a rule's trigger matched. Ask that rule's question of each.
    - \`todoMarkers\` and \`size\` are facts. Mention new markers, and a size that is \`large\`, as extra suggestions.
    - \`status: "error"\`, or no JSON, means that nothing was checked. Say so, do those checks by reading, and never give the verdict Pass.
-   - If \`skillVersion\` is not ${version}, tell the user to run \`plumbline skill install\`.
+   - If \`skillVersion\` is not ${version}, the script ran other rules than this file's. Ask the questions marked (script) yourself too, and tell the user to run \`plumbline skill install\`.
 2. **Read the change**: every entry of \`files\` whose \`skip\` is null, with its diff from \`base\` and the functions around each edit. \`git diff\` does not show an untracked file, so read that whole. Do not open a file that may hold secrets.
 3. **Read what \`read\` lists**: this skill's references that the touched paths call for, and the team's guideline files, whose paths start at the repository's root.
 4. **Ask each rule's question** of the changed code in its scope: P0, then P1, then P2. Yes means that the rule is broken.
