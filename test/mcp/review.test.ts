@@ -1,7 +1,8 @@
-import { readdirSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { MODEL_DEFAULTS } from "../../src/app/model-defaults.ts";
+import { LOG_LENGTH } from "../../src/app/review-log.ts";
 import { plumbline, reviewJson } from "../support/cli.ts";
 import { answersTo, connect, findsDefect, RULES, shop } from "../support/mcp.ts";
 import { hang, modelEndpoint } from "../support/model-endpoint.ts";
@@ -189,6 +190,16 @@ describe("the log", () => {
       code: 2,
       stderr: expect.stringMatching(/no review/),
     });
+  });
+
+  test("only the newest reviews are kept", async () => {
+    const repo = shop();
+    const folder = join(repo.env.HOME, ".local/state/plumbline/reviews");
+    const old = Array.from({ length: LOG_LENGTH }, (_, n) => `20200101-${`${n}`.padStart(9, "0")}-000000.json`);
+    mkdirSync(folder, { recursive: true });
+    for (const name of old) writeFileSync(join(folder, name), "{}");
+    const { logId } = await (await connect(repo)).review({ reviewer: "rules" });
+    expect(readdirSync(folder).sort()).toEqual([...old.slice(1), `${logId}.json`]);
   });
 
   test("a log that cannot be written does not cost the review", async () => {

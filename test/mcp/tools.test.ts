@@ -148,12 +148,12 @@ describe("reading", () => {
 
   test("a diff that renames or copies a secret file does not show it", async () => {
     const mcp = await connect(shop({ ".env": "TABLE=orders_archive\nA=1\n" }));
-    for (const verb of ["rename", "copy"]) {
-      const header = `diff --git a/.env b/a.ts\nsimilarity index 90%\n${verb} from .env\n${verb} to a.ts\n`;
-      const started = await mcp.call("start_review", { diff: `${header}--- a/.env\n+++ b/a.ts\n@@ -2 +2 @@\n-A=1\n+A=2\n` });
-      const read = await mcp.client.callTool({ name: "read_file", arguments: { path: "a.ts", handle: started.review } });
-      expect(JSON.stringify([started, read])).not.toContain("orders_archive");
-    }
+    const diffBy = (verb) =>
+      `diff --git a/.env b/a.ts\n${verb} from .env\n${verb} to a.ts\n--- a/.env\n+++ b/a.ts\n@@ -2 +2 @@\n-A=1\n+A=2\n`;
+    const started = await mcp.call("start_review", { diff: diffBy("rename") });
+    expect(JSON.stringify(started)).not.toContain("orders_archive");
+    expect(await mcp.refusal("read_file", { path: "a.ts", handle: started.review })).toMatch(/may hold secrets/);
+    expect(await mcp.refusal("start_review", { diff: diffBy("copy") })).toMatch(/as a copy/);
   });
 
   test("a handle reads the change that it is about", async () => {
