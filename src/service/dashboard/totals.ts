@@ -1,4 +1,5 @@
 import { setImmediate as breathe } from "node:timers/promises";
+import { sql } from "kysely";
 import { groupBy } from "../../core/groups.ts";
 import { type Advice, adviceFor, SIGNALS, type Tally, tallyOf } from "../learning/acceptance.ts";
 import type { FindingRow } from "../store/schema.ts";
@@ -54,9 +55,10 @@ export async function repositoriesIn(db: Database): Promise<string[]> {
 }
 
 async function bucketOf(db: Database, repository: string, start: number, end: number): Promise<Bucket> {
-  const reviews = db
-    .selectFrom("reviews")
-    .where((eb) => eb.and([eb("created_at", ">=", start), eb("created_at", "<", end), eb.and(only(repository))]));
+  // Joined to nothing, the column cannot lead the planner to an index that reads all of a repository for each bucket.
+  const named = repository ? sql`and repository || '' = ${repository}` : sql``;
+  const within = sql<boolean>`created_at >= ${start} and created_at < ${end} ${named}`;
+  const reviews = db.selectFrom("reviews").where(within);
   const { count, prompt, reply } = await reviews
     .select(({ fn }) => [
       fn.countAll<number>().as("count"),
@@ -74,7 +76,7 @@ async function bucketOf(db: Database, repository: string, start: number, end: nu
   const groups = await db
     .selectFrom("findings")
     .select(({ fn }) => [...SIGNALS, fn.countAll<number>().as("count")])
-    .where((eb) => eb.and([eb("created_at", ">=", start), eb("created_at", "<", end), eb.and(only(repository))]))
+    .where(within)
     .groupBy(SIGNALS)
     .execute();
   const tally = tallyOf(groups.filter(({ shadow }) => !shadow));
