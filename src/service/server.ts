@@ -56,6 +56,10 @@ export async function createServer({ settings, store, log, metrics, receive, wor
     const { registry } = metrics;
     return c.body(await registry.metrics(), 200, { "content-type": registry.contentType });
   });
+  if (settings.dashboardToken) {
+    const { createDashboard } = await import("./dashboard/app.tsx");
+    app.route("/dashboard", createDashboard({ store, token: settings.dashboardToken }));
+  }
   return app.onError((error, c) => {
     if (error instanceof HTTPException) return error.getResponse();
     log.error({ path: c.req.path, error: messageOf(error) }, "A request failed");

@@ -32,7 +32,13 @@ export async function recordReactions(db: Database, pull: Pull, board: Board): P
 }
 
 /** No forge announces a reaction, so a sweep reads those of the open pull requests that have waited longest. */
-export async function pollReactions(db: Database, forge: Forge, repository: string, host: Host): Promise<void> {
+export async function pollReactions(
+  db: Database,
+  forge: Forge,
+  repository: string,
+  host: Host,
+  instance?: string,
+): Promise<void> {
   const home = { forge: forge.kind, repository: repository.toLowerCase() };
   const due = await db
     .selectFrom("pulls")
@@ -59,7 +65,7 @@ export async function pollReactions(db: Database, forge: Forge, repository: stri
       .set({ polled_at: Date.now() })
       .where((eb) => eb.and(pull))
       .execute();
-    await recordReactions(db, pull, await openBoard(forge, { repository, number }, {}, host)).catch(
+    await recordReactions(db, pull, await openBoard(forge, { repository, number }, { instance }, host)).catch(
       (error: unknown) => {
         if (!failedAs(error, "not-found")) throw error;
       },
