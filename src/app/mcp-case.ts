@@ -18,19 +18,8 @@ export async function requireRepository(host: Host): Promise<void> {
   );
 }
 
-/** A copy is filled in from its source, under a name that no longer says that the source is secret or excluded. */
-async function refuseCopies(diff: Uint8Array): Promise<void> {
-  const { parseDiff } = await import("../adapters/git/patch/parse.ts");
-  const copy = parseDiff(diff)
-    .flatMap(({ files }) => files)
-    .find(({ action }) => action === "copy");
-  if (copy)
-    throw new PlumblineError(`The diff gives ${copy.path} as a copy.`, "Make it again with git diff --no-renames.");
-}
-
 /** As `openCase`, but an agent cannot have files read outside the server's repository, as a user may by naming them. */
 export async function openConfined(target: Target, options: ReviewOptions, host: Host): Promise<Case> {
-  if (target.kind === "diff") await refuseCopies(target.bytes);
-  else if (target.kind !== "pull-request") await requireRepository(host);
+  if (target.kind !== "diff" && target.kind !== "pull-request") await requireRepository(host);
   return openCase(target, options, host);
 }

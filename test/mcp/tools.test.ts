@@ -153,7 +153,9 @@ describe("reading", () => {
     const started = await mcp.call("start_review", { diff: diffBy("rename") });
     expect(JSON.stringify(started)).not.toContain("orders_archive");
     expect(await mcp.refusal("read_file", { path: "a.ts", handle: started.review })).toMatch(/may hold secrets/);
-    expect(await mcp.refusal("start_review", { diff: diffBy("copy") })).toMatch(/as a copy/);
+    const copied = await mcp.call("start_review", { diff: diffBy("copy") });
+    expect(JSON.stringify(copied)).toContain("A=2");
+    expect(JSON.stringify(copied)).not.toContain("orders_archive");
   });
 
   test("a handle reads the change that it is about", async () => {

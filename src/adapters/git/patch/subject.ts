@@ -88,7 +88,7 @@ function fileOf(patch: NetPatch, texts: Texts): FileChange {
 }
 
 /** The new file, from a checkout that holds either side of the patch. */
-function wholeText({ path, oldPath, oldLines, newLines, edits }: NetPatch, texts: Texts): string | null {
+function wholeText({ action, path, oldPath, oldLines, newLines, edits }: NetPatch, texts: Texts): string | null {
   const agreeing = (text: string | undefined, known: KnownLines, reach: number): string | null => {
     const lines = linesOf(text ?? "");
     return lines.length >= reach - 1 && [...known].every(([line, shown]) => lines[line - 1] === shown)
@@ -96,7 +96,8 @@ function wholeText({ path, oldPath, oldLines, newLines, edits }: NetPatch, texts
       : null;
   };
   const after = agreeing(texts.get(path), newLines, edits.at(-1)?.newStart ?? 0);
-  const before = agreeing(texts.get(oldPath), oldLines, edits.at(-1)?.oldStart ?? 0);
+  // A copy is never filled in from its source, under a name that no longer says that the source is secret or excluded.
+  const before = agreeing(action === "copy" ? undefined : texts.get(oldPath), oldLines, edits.at(-1)?.oldStart ?? 0);
   // Lines added or removed at the very end leave both sides agreeing. The side that shows more is the better evidence.
   if (after !== null && (before === null || newLines.size >= oldLines.size)) return after;
   return before === null ? null : applyEdits(before, edits);
