@@ -24,15 +24,16 @@ const CLIS = { "claude-code": claudeCodeFixer, codex: codexFixer, gemini: gemini
 const FORGE_VARIABLE = /^(?:GITHUB|GH|GITLAB|GITEA|CI_JOB)_|^PLUMBLINE_(?!API_KEY$|MODEL)/i;
 
 export async function openModels(options: FixOptions, host: Host): Promise<Models> {
-  const opened: Model[] = [];
+  const opened = new Set<Model>();
+  const next = options.openModel ?? ((): Promise<Model | null> => openModel(options, host));
   const open = async (): Promise<Model> => {
-    const model = (await openModel(options, host)) as Model;
-    opened.push(model);
+    const model = (await next()) as Model;
+    opened.add(model);
     return model;
   };
-  const sum = (field: keyof Usage): number => opened.reduce((total, model) => total + model.usage()[field], 0);
+  const sum = (field: keyof Usage): number => [...opened].reduce((total, model) => total + model.usage()[field], 0);
   return {
-    open: (await openModel(options, host)) && open,
+    open: (await next()) && open,
     usage: () => ({
       requests: sum("requests"),
       promptTokens: sum("promptTokens"),

@@ -1,3 +1,4 @@
+import type { Model } from "../core/question.ts";
 import type { ReviewOptions } from "./review-options.ts";
 
 export const AGENTS = ["claude-code", "codex", "gemini", "model"] as const;
@@ -30,7 +31,10 @@ export interface FixerOptions {
 }
 
 /** With `dryRun`, the patch is made and proved, and nothing is written. */
-export interface FixOptions extends ReviewOptions, FixerOptions {}
+export interface FixOptions extends ReviewOptions, FixerOptions {
+  /** Gives the model for each step, in place of the one that the options name: for a caller that meters its use. */
+  readonly openModel?: () => Promise<Model | null>;
+}
 
 export const FIX_DEFAULTS = {
   rounds: 2,

@@ -8,6 +8,9 @@ export interface Batch {
   readonly suggested: boolean;
 }
 
+/** Each batch costs a copy of the repository and a run of the fixer, so more groups than this share batches. */
+export const MOST_BATCHES = 16;
+
 /** A model's suggestion is only a hint for the fixer; a rule's was written by the team. */
 export function isSuggested({ finding, conversation }: Target): boolean {
   return finding?.source === "rule" && replacementOf(finding) !== null && conversation === "";
@@ -34,8 +37,11 @@ export function batchesOf(targets: readonly Target[]): Batch[] {
       },
     ];
   }
+  const shares = Array.from({ length: Math.min(groups.length, MOST_BATCHES) }, (_, share) =>
+    groups.filter((_, index) => index % MOST_BATCHES === share).flatMap((group) => group.targets),
+  );
   return [
     ...[...suggested.values()].map((each) => ({ targets: each, suggested: true })),
-    ...groups.map((group) => ({ targets: group.targets, suggested: false })),
+    ...shares.map((each) => ({ targets: each, suggested: false })),
   ];
 }

@@ -61,7 +61,7 @@ function linesBeyond(text: string | null, other: string | null): string[] {
 }
 
 export const addedBy = ({ before, after }: FileEdit): string[] => linesBeyond(after, before);
-export const removedBy = ({ before, after }: FileEdit): string[] => linesBeyond(before, after);
+const removedBy = ({ before, after }: FileEdit): string[] => linesBeyond(before, after);
 
 function gains({ before, after }: FileEdit, pattern: RegExp): boolean {
   return (after?.match(pattern)?.length ?? 0) > (before?.match(pattern)?.length ?? 0);

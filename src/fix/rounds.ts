@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { batchesOf, isSuggested } from "./batches.ts";
+import { batchesOf, isSuggested, MOST_BATCHES } from "./batches.ts";
 import type { Bench, Stage } from "./bench.ts";
 import { applyAll, diffOf, type Integrated, integrate } from "./integration.ts";
 import { advance, type Loop, type RoundResult, startLoop } from "./loop.ts";
@@ -56,9 +56,10 @@ async function playRound(
   { targets, before, first }: { targets: readonly Target[]; before: Comparison; first: boolean },
   tally: Tally,
 ): Promise<RoundResult & { after: Comparison }> {
-  const batches = first
-    ? batchesOf(targets)
-    : targets.map((target) => ({ targets: [target], suggested: !bench.fixer && isSuggested(target) }));
+  const batches =
+    first || targets.length > MOST_BATCHES
+      ? batchesOf(targets)
+      : targets.map((target) => ({ targets: [target], suggested: !bench.fixer && isSuggested(target) }));
   const limit = pLimit(bench.parallel);
   // Every fixer must have ended before a failure is passed on, because their folders are then removed.
   const settled = await Promise.allSettled(

@@ -50,9 +50,9 @@ test("whatever the rounds give, the loop ends within its limit and never goes ba
 });
 
 test("batches hold each target once, and share no file", () => {
-  const file = fc.constantFrom("a", "b", "c", "d", "e");
+  const file = fc.nat(200).map(String);
   fc.assert(
-    fc.property(fc.array(fc.array(file, { minLength: 1, maxLength: 3 })), (places) => {
+    fc.property(fc.array(fc.array(file, { minLength: 1, maxLength: 3 }), { maxLength: 60, size: "max" }), (places) => {
       const targets = places.map(([path, ...others], id) => ({
         id: `${id}`,
         path,
@@ -62,6 +62,7 @@ test("batches hold each target once, and share no file", () => {
         batch.targets.map(({ id }) => Number(id)),
       );
       expect(batches.flat().sort((a, b) => a - b)).toEqual([...places.keys()]);
+      expect(batches.length).toBeLessThanOrEqual(16);
       const files = batches.flatMap((ids) => [...new Set(ids.flatMap((id) => places[id]))]);
       expect(new Set(files).size).toBe(files.length);
     }),
