@@ -10,7 +10,7 @@ import { languageLine } from "../../review/prompts/language.ts";
 import { latestReview } from "../store/reviews.ts";
 import type { Order } from "./commands.ts";
 import { EXPLAIN_SYSTEM } from "./explain-prompt.ts";
-import { withMeteredModel } from "./metered-model.ts";
+import { withMeter } from "./metered-model.ts";
 import type { Run } from "./run.ts";
 
 const reply = z.object({ explanation: z.string().min(1) });
@@ -58,8 +58,8 @@ async function explained(run: Run, finding: Reported, review: Review, asked: str
   const prompt = await masker.text(
     [...parts, languageLine(review.language, "the explanation")].filter(Boolean).join("\n\n"),
   );
-  const answer = await withMeteredModel(run, async (model) =>
-    model?.ask(question({ purpose: "explain", system: EXPLAIN_SYSTEM, prompt }, reply)),
+  const answer = await withMeter(run, async (meter) =>
+    (await meter.open())?.ask(question({ purpose: "explain", system: EXPLAIN_SYSTEM, prompt }, reply)),
   );
   if (!answer) return known;
   return answer.ok

@@ -8,48 +8,61 @@ import type { Run } from "./run.ts";
 /** Why questions went unanswered. A run's own budgets are not listed: waiting does not lift them. */
 export type Shortfall = "outage" | "daily-budget";
 
+export interface Meter {
+  /** A model that draws on the repository's daily budget, or null if none is named. */
+  open(): Promise<Model | null>;
+  readonly shortfalls: ReadonlySet<Shortfall>;
+}
+
 const RUN_BUDGET = /\(--max-(tokens|requests)\)/;
 
-/** Lends `use` a model that draws on the repository's daily budget, or null if none is named. */
-export async function withMeteredModel<Result>(
-  { db, pull, settings, host }: Run,
-  use: (model: Model | null, shortfalls: ReadonlySet<Shortfall>) => Promise<Result>,
-): Promise<Result> {
-  const { review: options, dailyTokens } = settings;
-  const shortfalls = new Set<Shortfall>();
-  // With no tokens to spend, this one answers only from the cache, which the budget must not stand in the way of.
-  const cached = await openModel({ ...options, maxTokens: 0 }, host);
-  if (!cached) return use(null, shortfalls);
-  const account = tokenAccount(db, pull);
-  const left = Math.max(0, dailyTokens - (await account.used()));
+/** A question's estimate is charged before it is sent, and the sum is put right at the end, however `use` ends. */
+export async function withMeter<Result>(run: Run, use: (meter: Meter) => Promise<Result>): Promise<Result> {
+  const { review: options, dailyTokens } = run.settings;
+  const account = tokenAccount(run.db, run.pull);
   const forRun = options.maxTokens ?? MODEL_DEFAULTS.maxTokens;
-  const paid = (await openModel({ ...options, maxTokens: Math.min(left, forRun) }, host)) ?? cached;
+  const shortfalls = new Set<Shortfall>();
+  const paying: Model[] = [];
   let charged = 0;
 
-  const overBudget = (): Answer => {
+  function overBudget(): Answer {
     shortfalls.add("daily-budget");
     const reason = `The repository's daily budget of ${dailyTokens} tokens has too little left; it is renewed at midnight UTC.`;
     return { ok: false, reason };
-  };
-  const ask = async (question: Question): Promise<Answer> => {
-    const known = await cached.ask(question);
-    if (known.ok) return known;
-    const estimate = estimateTokens(question.system) + estimateTokens(question.prompt);
-    if (!(await account.charge(estimate, dailyTokens))) return overBudget();
-    charged += estimate;
-    const answer = await paid.ask(question);
-    if (answer.ok) return answer;
-    const budget = RUN_BUDGET.exec(answer.reason)?.[1];
-    if (budget === "tokens" && left < forRun) return overBudget();
-    if (!budget) shortfalls.add("outage");
-    return answer;
-  };
-  const usage: Model["usage"] = () => ({ ...paid.usage(), cacheHits: cached.usage().cacheHits });
-  const notices: Model["notices"] = () => [...new Set([...cached.notices(), ...paid.notices()])];
+  }
+
+  async function open(): Promise<Model | null> {
+    const left = Math.max(0, dailyTokens - (await account.used()));
+    // With no tokens to spend, the first answers only from the cache, which the budget must not stand in the way of.
+    const [cached, paid] = await Promise.all(
+      [0, Math.min(left, forRun)].map((maxTokens) => openModel({ ...options, maxTokens }, run.host)),
+    );
+    if (!cached || !paid) return null;
+    paying.push(paid);
+    return {
+      ...paid,
+      usage: () => ({ ...paid.usage(), cacheHits: cached.usage().cacheHits }),
+      notices: () => [...new Set([...cached.notices(), ...paid.notices()])],
+      async ask(question: Question): Promise<Answer> {
+        const known = await cached.ask(question);
+        if (known.ok) return known;
+        const estimate = estimateTokens(question.system) + estimateTokens(question.prompt);
+        if (!(await account.charge(estimate, dailyTokens))) return overBudget();
+        charged += estimate;
+        const answer = await paid.ask(question);
+        if (answer.ok) return answer;
+        const budget = RUN_BUDGET.exec(answer.reason)?.[1];
+        if (budget === "tokens" && left < forRun) return overBudget();
+        if (!budget) shortfalls.add("outage");
+        return answer;
+      },
+    };
+  }
+
   try {
-    return await use({ ...paid, ask, usage, notices }, shortfalls);
+    return await use({ open, shortfalls });
   } finally {
-    const { promptTokens, replyTokens } = paid.usage();
-    await account.charge(promptTokens + replyTokens - charged);
+    const spent = paying.reduce((sum, model) => sum + model.usage().promptTokens + model.usage().replyTokens, 0);
+    await account.charge(spent - charged);
   }
 }

@@ -14,21 +14,23 @@ import type { Worker } from "../worker/worker.ts";
 import { answer, type Order, pendingOrders } from "./commands.ts";
 import { explanation } from "./explaining.ts";
 import { retractGaveUp } from "./giving-up.ts";
+import { afterClose } from "./outcomes.ts";
 import { recount, reviewAndPost } from "./reviewing.ts";
 import { begun, type Run, versionOf } from "./run.ts";
 
 async function startRun(job: Job, forge: Forge, worker: Worker, watch: Watch): Promise<Run> {
-  const { store, settings, log, measure } = worker;
+  const { store, settings, log, measure, describe } = worker;
   const { db } = store;
   const pull = pullOf(job);
   const host = { ...worker.host, signal: watch.signal };
   const pullRequest = await forge.pullRequest(pull);
   const board = await openBoard(forge, pullRequest.ref, settings, host);
   let row = (await findPull(db, pull)) ?? (await updatePull(db, pull, {}));
+  const load: Run["load"] = (which) => loadPullRequest(forge, which, { mirrorDir: mirrorFolder(settings) }, host);
   let opened: Promise<OpenedPullRequest> | undefined;
   return {
-    ...{ db, settings, log, measure, pull, pullRequest, board, host, watch },
-    open: () => (opened ??= loadPullRequest(forge, pullRequest, { mirrorDir: mirrorFolder(settings) }, host)),
+    ...{ db, settings, log, measure, describe, pull, pullRequest, board, host, watch, load },
+    open: () => (opened ??= load(pullRequest)),
     row: () => row,
     async note(changes) {
       row = await updatePull(db, pull, changes);
@@ -72,6 +74,7 @@ export async function reconcile(job: Job, forge: Forge, worker: Worker, watch: W
   const run = await startRun(job, forge, worker, watch);
   const { pullRequest, board, settings } = run;
   if (pullRequest.state !== "open") {
+    if (run.row().open) await afterClose(run);
     await run.note({ open: 0, swept: null });
     return null;
   }

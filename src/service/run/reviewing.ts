@@ -9,18 +9,18 @@ import { readStandings, type Standing } from "../../publish/standing.ts";
 import { DAY_MS } from "../settings.ts";
 import { latestReview, saveReview } from "../store/reviews.ts";
 import { pullName } from "../store/schema.ts";
-import { type Shortfall, withMeteredModel } from "./metered-model.ts";
+import { type Shortfall, withMeter } from "./metered-model.ts";
+import { afterPost } from "./outcomes.ts";
 import { backoff, begun, type Run, versionOf } from "./run.ts";
 
 /** With the usual delay, the last of them is about a day after the first. */
 const MAX_PARTIAL_RUNS = 8;
 
 /** A review that has been posted. */
-export interface Delivered {
+interface Delivered {
   readonly review: Review;
   readonly standings: readonly Standing[];
   readonly shortfalls: ReadonlySet<Shortfall>;
-  readonly fixRounds: readonly unknown[];
   readonly startedAt: number;
 }
 
@@ -39,23 +39,25 @@ function finishTime(run: Run, { review, shortfalls }: Delivered, runs: number): 
 }
 
 /** Keeps a posted review. The pull request's row is written last, so that a crash before it repeats the run. */
-export async function recordReview(run: Run, delivered: Delivered): Promise<void> {
+async function recordReview(run: Run, delivered: Delivered): Promise<void> {
   const { db, pull, pullRequest, board } = run;
-  const { review, standings, fixRounds, startedAt } = delivered;
+  const { review, standings, startedAt } = delivered;
   const latencyMs = Date.now() - startedAt;
   const title = await board.mask(pullRequest.title);
-  await saveReview(db, { ...pullRequest, title }, review, { latencyMs, fixRounds });
-  const head = { ...pullRequest.head, sha: review.change.head ?? pullRequest.head.sha };
+  await afterPost(run, await saveReview(db, { ...pullRequest, title }, review, latencyMs), standings);
   const runs = review.status === "partial" ? run.row().partial_runs + 1 : 0;
   await run.note({
-    reviewed: versionOf({ ...pullRequest, head }),
+    reviewed: versionOf(pullRequest),
     dismissals: dismissalsIn(standings),
     partial_runs: runs,
     finish_at: finishTime(run, delivered, runs),
   });
   const { status, verdict, reason, usage } = review;
   run.measure({ of: "review", status, usage });
-  run.log.info({ pull: pullName(pull), head: head.sha, status, verdict, reason, ...usage, latencyMs }, "Review posted");
+  run.log.info(
+    { pull: pullName(pull), head: pullRequest.head.sha, status, verdict, reason, ...usage, latencyMs },
+    "Review posted",
+  );
 }
 
 export async function reviewAndPost(run: Run): Promise<void> {
@@ -67,14 +69,14 @@ export async function reviewAndPost(run: Run): Promise<void> {
   await setStatus(board, pullRequest.head.sha, { state: "pending", description: "Reviewing", url: null });
   const opened = await run.open();
   const policy = await loadPolicy(opened.subject, settings.review, host);
-  const { review, shortfalls } = await withMeteredModel(run, async (model, shortfalls) => ({
-    review: await reviewCase({ subject: opened.subject, policy }, model, settings.review, host),
+  const { review, shortfalls } = await withMeter(run, async ({ open, shortfalls }) => ({
+    review: await reviewCase({ subject: opened.subject, policy }, await open(), settings.review, host),
     shortfalls,
   }));
   await run.watch.confirm();
   const { findings, notices } = await postReview(review, opened, settings, host);
   for (const notice of notices) run.log.warn({ pull: pullName(pull) }, notice);
-  await recordReview(run, { review, standings: findings, shortfalls, fixRounds: [], startedAt });
+  await recordReview(run, { review, standings: findings, shortfalls, startedAt });
 }
 
 /** Posts the kept review again if a finding has been dismissed or taken up again since, so that the verdict follows. */
@@ -83,5 +85,6 @@ export async function recount(run: Run, force: boolean): Promise<void> {
   const stored = await latestReview(run.db, run.pull);
   if (stored?.review.change.head !== run.pullRequest.head.sha) return reviewAndPost(run);
   const { findings } = await postReview(stored.review, await run.open(), run.settings, run.host);
+  await afterPost(run, stored, findings);
   await run.note({ dismissals: dismissalsIn(findings) });
 }

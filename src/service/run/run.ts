@@ -10,7 +10,7 @@ import type { Watch } from "../worker/watch.ts";
 import type { Worker } from "../worker/worker.ts";
 
 /** One run of a job: a pull request as the forge showed it at the start, and the means to work on it. */
-export interface Run extends Pick<Worker, "log" | "measure"> {
+export interface Run extends Pick<Worker, "log" | "measure" | "describe"> {
   readonly db: Database;
   readonly settings: WorkSettings;
   readonly pull: Pull;
@@ -19,7 +19,8 @@ export interface Run extends Pick<Worker, "log" | "measure"> {
   /** Its signal aborts when the run is superseded, or the service stops. */
   readonly host: Host;
   readonly watch: Watch;
-  /** Brings the code, once. */
+  load(pullRequest: PullRequest): Promise<OpenedPullRequest>;
+  /** Loads this pull request's code, once. */
   open(): Promise<OpenedPullRequest>;
   /** What has been done so far. */
   row(): PullRow;
@@ -32,7 +33,7 @@ export function versionOf({ head, base }: Pick<PullRequest, "head" | "base">): s
 }
 
 /** A version whose review was begun. It is taken up again even if it was asked for past a filter. */
-export function begun(pullRequest: PullRequest): string {
+export function begun(pullRequest: Pick<PullRequest, "head" | "base">): string {
   return `begun ${versionOf(pullRequest)}`;
 }
 

@@ -13,7 +13,7 @@ export async function saveReview(
   db: Database,
   { ref, title }: Pick<PullRequest, "ref" | "title">,
   review: Review,
-  { latencyMs, fixRounds }: { readonly latencyMs: number; readonly fixRounds: readonly unknown[] },
+  latencyMs: number,
 ): Promise<StoredReview> {
   const id = randomUUID();
   await db
@@ -27,7 +27,7 @@ export async function saveReview(
       status: review.status,
       verdict: review.verdict,
       report: JSON.stringify(review),
-      fix_rounds: JSON.stringify(fixRounds),
+      fix_rounds: "[]",
       prompt_tokens: review.usage.promptTokens,
       reply_tokens: review.usage.replyTokens,
       latency_ms: Math.round(latencyMs),

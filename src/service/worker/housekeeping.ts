@@ -57,7 +57,8 @@ export async function pruneHistory(db: Database, keepDays: number, pause: () => 
     while ((await db.deleteFrom(table).where("id", "in", old).executeTakeFirstOrThrow()).numDeletedRows > 0)
       await pause();
   }
-  await db.deleteFrom("findings").where("updated_at", "<", before).execute();
+  for (const table of ["findings", "proposals"] as const)
+    await db.deleteFrom(table).where("updated_at", "<", before).execute();
   await db.deleteFrom("token_use").where("day", "<", dayOf(before)).execute();
   await db.deleteFrom("pulls").where("open", "=", 0).where("updated_at", "<", before).execute();
 }

@@ -1,5 +1,6 @@
 import { digest } from "../../core/digest.ts";
 import { type Forge, failedAs, type PullRequest } from "../../core/forge.ts";
+import { pollReactions } from "../learning/reactions.ts";
 import { versionOf } from "../run/run.ts";
 import { DAY_MS } from "../settings.ts";
 import { firstTime } from "../store/marks.ts";
@@ -60,6 +61,7 @@ export async function sweep(worker: Worker, stopping: AbortSignal): Promise<Swep
       if (stopping.aborted) return swept;
       try {
         swept.queued += await sweepRepository(worker, forge, repository);
+        await pollReactions(worker.store.db, forge, repository, worker.host);
         swept.repositories++;
       } catch (error) {
         await unread(error, repository);
