@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { createAdaptorServer } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { except } from "hono/combine";
 import { HTTPException } from "hono/http-exception";
 import { messageOf, PlumblineError } from "../core/error.ts";
 import { type Receipt, type Receive, STATUS_OF } from "./intake/webhook.ts";
@@ -38,11 +39,14 @@ export async function createServer({ settings, store, log, metrics, receive, wor
   };
   if (receive) {
     const oversized: Receipt = { result: "oversized", reason: `The limit is ${MAX_BODY_MB} MB.` };
+    const maxSize = MAX_BODY_MB * 2 ** 20;
     const limit = bodyLimit({
-      maxSize: MAX_BODY_MB * 2 ** 20,
+      maxSize,
       onError: (c) => answer(c, oversized, performance.now()),
     });
-    app.post("/webhook", limit, async (c) => {
+    // The limit wraps the body in a web stream, which would double the cost of every delivery of a stated, small size.
+    const isSmall = (c: Context): boolean => Number(c.req.header("content-length")) <= maxSize;
+    app.post("/webhook", except(isSmall, limit), async (c) => {
       const started = performance.now();
       return answer(c, await receive((name) => c.req.header(name), Buffer.from(await c.req.arrayBuffer())), started);
     });

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { JobRequest } from "../queue/queue.ts";
 import { pullName } from "../store/schema.ts";
 import type { Store } from "../store/store.ts";
@@ -17,7 +17,9 @@ interface Arrival {
   reject(error: unknown): void;
 }
 
-const BATCH = 100;
+const BATCH = 500;
+/** A wait before each commit gathers deliveries, and leaves SQLite's write lock to the worker. */
+const GATHER_MS = 5;
 const MAX_BACKLOG = 5000;
 
 async function write({ db, queue }: Store, batch: readonly Arrival[]): Promise<void> {
@@ -43,7 +45,7 @@ export function openInbox(store: Store): Inbox {
   let writing: Promise<void> | null = null;
   const writeAll = async (): Promise<void> => {
     do {
-      await nextTurn();
+      await sleep(GATHER_MS);
       const batch = backlog.splice(0, BATCH);
       await write(store, batch).catch((error: unknown) => {
         for (const { reject } of batch) reject(error);
