@@ -7,6 +7,7 @@ import { INSTANCE_NAME } from "../report/marker.ts";
 import type { Controls } from "../service/serve.ts";
 import { DEFAULTS, LOG_LEVELS, type WorkSettings } from "../service/settings.ts";
 import { withEnvFile } from "./environment.ts";
+import { addFixFlags, type FixFlags, fixOptionsOf } from "./fix-flags.ts";
 import { addReviewFlags, type ReviewFlags, reviewOptionsOf } from "./review-flags.ts";
 import type { Terminal } from "./terminal.ts";
 import { count, duration, oneOf } from "./values.ts";
@@ -15,6 +16,7 @@ export const SERVICE_GROUP = "Service (each also as a variable, such as PLUMBLIN
 
 export interface WorkFlags
   extends ReviewFlags,
+    FixFlags,
     Partial<
       Pick<
         WorkSettings,
@@ -42,7 +44,7 @@ function instanceName(text: string): string {
 /** The flags that `serve` and `sweep` share. It leaves the service's group of the help open. */
 export function addWorkFlags(command: Command): Command {
   const { jobs, dailyTokens, retryDelayMs, keepDays, mirrorMegabytes } = DEFAULTS;
-  return addReviewFlags(command)
+  return addFixFlags(addReviewFlags(command))
     .option("--env-file <file>", "read variables from this file; those already set win")
     .optionsGroup(SERVICE_GROUP)
     .option("--data-dir <dir>", "for the database, mirrors and cache (default: ~/.local/state/plumbline)")
@@ -84,6 +86,10 @@ export function serviceProcess(command: Command, terminal: Terminal): { host: Ho
   const { envFile } = command.opts<{ envFile?: string }>();
   const { cwd, env } = terminal.host;
   const named = envFile === undefined ? {} : withEnvFile(process.env, resolve(cwd, envFile), "fail");
+  if (named.NODE_EXTRA_CA_CERTS && !process.env.NODE_EXTRA_CA_CERTS) {
+    const advice = "Node reads it only as it starts. Set it in the environment that starts the service.";
+    throw new PlumblineError(`NODE_EXTRA_CA_CERTS has no effect in ${envFile}`, advice);
+  }
   const host = { cwd, env: { ...env, ...named }, signal: interrupt.signal, progress(): void {} };
   fillFromEnvironment(command, host);
   return { host, controls: { drain: drain.signal, write: (line) => terminal.warn(line.trimEnd()) } };
@@ -101,6 +107,7 @@ export async function workSettingsOf(flags: WorkFlags, host: Host): Promise<Work
     ...{ dataDir, databaseUrl, repos, fixRepos, instance },
     filters: { drafts: flags.drafts === "review", authors, branches, labels },
     review: { ...(await reviewOptionsOf(flags, host)), cacheDir: flags.cacheDir ?? join(dataDir, "cache") },
+    fix: fixOptionsOf(flags),
     jobs: flags.jobs ?? DEFAULTS.jobs,
     dailyTokens: flags.dailyTokens ?? DEFAULTS.dailyTokens,
     retryDelayMs: flags.retryDelay ?? DEFAULTS.retryDelayMs,

@@ -1,3 +1,4 @@
+import type { FixerOptions } from "../app/fix-options.ts";
 import type { ReviewOptions } from "../app/review-options.ts";
 import type { StorePlace } from "./store/store.ts";
 
@@ -18,6 +19,7 @@ export interface WorkSettings extends StorePlace {
   readonly fixRepos: readonly string[];
   readonly filters: Filters;
   readonly review: ReviewOptions;
+  readonly fix: FixerOptions;
   readonly instance?: string;
   /** Runs at a time. */
   readonly jobs: number;

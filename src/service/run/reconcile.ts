@@ -13,6 +13,7 @@ import { isSuperseded, type Watch } from "../worker/watch.ts";
 import type { Worker } from "../worker/worker.ts";
 import { answer, type Order, pendingOrders } from "./commands.ts";
 import { explanation } from "./explaining.ts";
+import { fixIfDue, mayFix } from "./fixing.ts";
 import { retractGaveUp } from "./giving-up.ts";
 import { afterClose } from "./outcomes.ts";
 import { recount, reviewAndPost } from "./reviewing.ts";
@@ -54,16 +55,21 @@ function reviewIsDue({ pullRequest, row, settings, log, pull }: Run): boolean {
   return filter === null;
 }
 
-async function bringUpToDate(run: Run): Promise<void> {
+/** Tells whether it pushed a fix. */
+async function bringUpToDate(run: Run): Promise<boolean> {
   const { board, pullRequest } = run;
   const comments = await board.forge.comments(board.id);
   const orders = await pendingOrders(run, comments);
   const ordered = (verb: Order["verb"]): Order[] => orders.filter((order) => order.verb === verb);
+  const isReviewed = run.row().reviewed === versionOf(pullRequest);
+  const isAsked = ordered("review").length > 0 || (!isReviewed && mayFix(run) && ordered("fix").length > 0);
 
-  if (ordered("review").length > 0 || reviewIsDue(run)) await reviewAndPost(run);
-  else if (run.row().reviewed === versionOf(pullRequest)) await recount(run, ordered("dismiss").length > 0);
+  if (isAsked || reviewIsDue(run)) await reviewAndPost(run);
+  else if (isReviewed) await recount(run, ordered("dismiss").length > 0);
   for (const order of orders) if (order.verb !== "fix") await answer(run, order, await replyTo(run, order));
+  const pushed = await fixIfDue(run, ordered("fix"));
   await retractGaveUp(board, comments);
+  return pushed;
 }
 
 /**
@@ -84,7 +90,7 @@ export async function reconcile(job: Job, forge: Forge, worker: Worker, watch: W
     return now.state !== "open" || versionOf(now) !== versionOf(pullRequest);
   });
   try {
-    await bringUpToDate(run);
+    if (await bringUpToDate(run)) return Date.now();
   } catch (error) {
     if (isSuperseded(error) && run.row().reviewed === begun(pullRequest)) {
       const status = { state: "error", description: "Superseded before the review ended", url: null } as const;

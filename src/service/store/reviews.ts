@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { PullRequest } from "../../core/forge.ts";
 import type { Review } from "../../core/review.ts";
+import type { FixReport } from "../../fix/report.ts";
 import { type Pull, pullOf } from "./schema.ts";
 import type { Database } from "./store.ts";
 
@@ -46,4 +47,11 @@ export async function latestReview(db: Database, pull: Pull): Promise<StoredRevi
     .limit(1)
     .executeTakeFirst();
   return row ? { reviewId: row.id, review: JSON.parse(row.report) } : null;
+}
+
+/** Only the run that holds the pull request writes its reviews, so nothing comes between the read and the write. */
+export async function addFixRound(db: Database, reviewId: string, round: Omit<FixReport, "review">): Promise<void> {
+  const row = await db.selectFrom("reviews").select("fix_rounds").where("id", "=", reviewId).executeTakeFirst();
+  const rounds = JSON.stringify([...JSON.parse(row?.fix_rounds ?? "[]"), round]);
+  await db.updateTable("reviews").set({ fix_rounds: rounds }).where("id", "=", reviewId).execute();
 }

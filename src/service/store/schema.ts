@@ -19,7 +19,7 @@ export interface ReviewRow extends Pull {
   readonly verdict: Review["verdict"];
   /** A `Review`. */
   readonly report: string;
-  /** A list of the fix rounds that led to this review. */
+  /** A list of the fix runs that started from this review, each a `FixReport` without its `review`. */
   readonly fix_rounds: string;
   readonly prompt_tokens: number;
   readonly reply_tokens: number;
@@ -85,7 +85,7 @@ export interface PullRow extends Pull {
   /** When that review is to be finished, if it is partial, and how many runs it has taken. */
   readonly finish_at: number | null;
   readonly partial_runs: number;
-  /** The head that an automatic fix last ended at. */
+  /** The head and base branch that a fix was last tried on. */
   readonly fixed: string | null;
   /** A digest of the dismissals that the posted verdict counts. */
   readonly dismissals: string | null;
