@@ -40,10 +40,15 @@ describe.skipIf(!FORGES.includes("gitea") || !BWRAP)("on a real Gitea, with its 
     await pr.pull();
     expect(`${pr.work.git("show", `${pr.branch}:src/a.js`)}\n`).toBe(PARSED);
     expect(service.logged("Fix ended").map(({ delivery }) => delivery)).toEqual(["pushed", "nothing"]);
-    expect(service.logged("Review posted")).toMatchObject([{ verdict: "needs-changes" }, { verdict: "pass", head: await pr.head() }]);
+    expect(service.logged("Review posted")).toMatchObject([
+      { verdict: "needs-changes" },
+      { verdict: "pass", head: await pr.head() },
+    ]);
     expect((await statusOf(pr)).state).toBe("success");
     expect((await saidOn(pr)).filter((body) => body.includes("Parsed it"))).toHaveLength(1);
-    expect(await db.selectFrom("findings").select(["rule", "outcome"]).execute()).toEqual([{ rule: "eval", outcome: "fixed" }]);
+    expect(await db.selectFrom("findings").select(["rule", "outcome"]).execute()).toEqual([
+      { rule: "eval", outcome: "fixed" },
+    ]);
     const [first] = await db.selectFrom("reviews").select("fix_rounds").orderBy("created_at").execute();
     expect(JSON.parse(first.fix_rounds)).toMatchObject([{ delivery: "pushed", rounds: 1 }]);
     // The fixer's requests draw on the daily budget too.
