@@ -16,7 +16,7 @@ export interface Pass extends Swept {
   /** A running service has the folder, and does the jobs. */
   readonly handedOver: boolean;
   readonly reviews: number;
-  /** Runs that failed, or left a review for later. */
+  /** Runs that failed, and reviews that are partial. */
   readonly unfinished: number;
 }
 
@@ -30,7 +30,8 @@ export async function sweepOnce(settings: WorkSettings, host: Host, { drain, wri
   const counts = { reviews: 0, unfinished: 0 };
   const measure = (measured: Measure): void => {
     if (measured.of === "review") counts.reviews++;
-    if (measured.of === "job" && measured.result !== "done") counts.unfinished++;
+    if (measured.of === "review" && measured.status === "partial") counts.unfinished++;
+    if (measured.of === "job" && measured.result !== "done" && measured.result !== "postponed") counts.unfinished++;
   };
   try {
     const worker = await createWorker({ settings, store, host, log, measure });

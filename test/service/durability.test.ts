@@ -55,6 +55,26 @@ describe.each(STORES)("on %s", (kind) => {
     expect(await pr.forge.threads(pr.ref)).toEqual([]);
     expect(worker.logged("Review posted")).toMatchObject([{ head: await pr.head() }]);
   });
+
+  if (kind !== "postgres") return;
+  test("while the database is away nothing is acknowledged, and the run under way still ends", async () => {
+    const pr = await server.pullRequest({ base: BASE, head: BUGGY });
+    const model = await heldModel();
+    const place = await stores.place();
+    const service = await startService({ ...place, env: { ...pr.env, ...model.env } });
+    await service.deliver(pushed(pr.ref));
+    await eventually(() => expect(model.requests).toHaveLength(1));
+    const name = new URL(place.databaseUrl).pathname.slice(1);
+    await stores.query(`alter database ${name} allow_connections false`);
+    await stores.query(`select pg_terminate_backend(pid, 5000) from pg_stat_activity where datname = '${name}'`);
+    model.release();
+    expect((await service.deliver(pushed(pr.ref))).status).toBe(503);
+    expect((await service.health()).status).toBe("database down");
+    await stores.query(`alter database ${name} allow_connections true`);
+    await service.idle();
+    expect((await statusOf(pr)).state).toBe("success");
+    expect(await saidOn(pr)).toHaveLength(2);
+  });
 });
 
 describe("SIGTERM", () => {

@@ -20,6 +20,8 @@ const onPullRequest = inRepository.extend({
 });
 type PullPayload = z.infer<typeof onPullRequest>;
 
+const GITEA_REVIEWS = ["pull_request_comment", "pull_request_approved", "pull_request_rejected"];
+const PULL_EVENTS = ["pull_request", "pull_request_review_comment", "pull_request_review_thread", ...GITEA_REVIEWS];
 const CAUSES = new Map<string, PullEvent["cause"]>([
   ...["opened", "reopened", "synchronize", "synchronized"].map((action) => [action, "push"] as const),
   ...["labeled", "unlabeled", "label_updated", "label_cleared"].map((action) => [action, "labels"] as const),
@@ -36,7 +38,7 @@ function causeOf(
   if (event === "pull_request_review_comment")
     return action === "created" && mayCommand(comment?.body ?? "") ? "other" : null;
   // Gitea leaves a review's inline comments out of the payload, and any of them may be a command.
-  if (event === "pull_request_comment") return isOurs(review?.content ?? "") ? null : "other";
+  if (GITEA_REVIEWS.includes(event)) return isOurs(review?.content ?? "") ? null : "other";
   if (action !== "edited") return CAUSES.get(action) ?? null;
   const readied = DRAFT_TITLE.test(changes?.title?.from ?? "") && !DRAFT_TITLE.test(pull_request.title);
   return changes?.base || changes?.ref || readied ? "other" : null;
@@ -48,7 +50,7 @@ export function githubEvent(event: string, payload: unknown): PullEvent | null {
     if (action !== "created" || !issue.pull_request || !mayCommand(comment.body)) return null;
     return { repository: repository.full_name, number: issue.number, cause: "other", head: null };
   }
-  if (!/^pull_request(?:_comment|_review_comment|_review_thread)?$/.test(event)) return null;
+  if (!PULL_EVENTS.includes(event)) return null;
   const parsed = onPullRequest.parse(payload);
   const { number, head } = parsed.pull_request;
   const cause = causeOf(event, parsed);
