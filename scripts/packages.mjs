@@ -17,12 +17,22 @@ const TEST_TOOLS = [
   "vitest",
 ];
 
-export function installAll(cwd = ".") {
+function install(cwd, which) {
   // An npm that runs this script passes its own flags on, such as the -g of `npm install -g` or the --dry-run of `npm pack`.
   const here = "--prefix=. --global=false --location=project --dry-run=false";
-  const command = `npm ci ${here} --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error`;
+  const command = `npm ci ${here} ${which} --ignore-scripts --no-audit --no-fund --loglevel=error`;
   // Its output goes to stderr, because stdout may be a report.
-  execSync(command, { cwd, stdio: ["ignore", 2, 2] });
+  execSync(command, { cwd, stdio: ["ignore", 2, 2], env: { ...process.env, npm_config_include: undefined } });
+}
+
+export function installAll() {
+  install(".", "--include=dev");
+}
+
+/** Installs, in another folder, only what the built package needs. */
+export function installForUse(folder) {
+  for (const file of ["package.json", "package-lock.json"]) copyFileSync(file, join(folder, file));
+  install(folder, "--omit=dev");
 }
 
 /** npm cannot leave out some development packages, so it is given a shorter package.json in a folder of its own. */
@@ -33,7 +43,7 @@ export function installForBuild() {
   try {
     writeFileSync(join(folder, "package.json"), JSON.stringify(manifest));
     copyFileSync("package-lock.json", join(folder, "package-lock.json"));
-    installAll(folder);
+    install(folder, "--include=dev");
     rmSync("node_modules", { recursive: true, force: true });
     renameSync(join(folder, "node_modules"), "node_modules");
   } finally {
