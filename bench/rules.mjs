@@ -15,33 +15,33 @@ const FAMILIES = [
   { id: "go", extensions: ["go"], grammars: ["go"] },
 ];
 const COMMONEST = 2000;
+const CALL = String.raw`(?<![\w.$])[a-zA-Z]\w+\.[a-zA-Z]\w+(?=\()`;
+/** So many rules forbid a call that the change of 12 files adds, since a review with no finding is too easy. */
+const BROKEN = 5;
 
 /** The repository's main language, and its commonest `object.method(` calls, commonest first. */
-export function surveyOf({ dir, head }) {
+export function surveyOf({ dir, head, changeOf }) {
   const extensions = git(dir, ["ls-tree", "-r", "--name-only", head])
     .split("\n")
     .map((path) => path.split(".").at(-1));
   const filesIn = (family) => extensions.filter((each) => family.extensions.includes(each)).length;
   const [family] = FAMILIES.toSorted((a, b) => filesIn(b) - filesIn(a));
   const globs = family.extensions.map((each) => `*.${each}`);
-  const found = git(dir, [
-    "grep",
-    "-ohIP",
-    String.raw`(?<![\w.$])[a-zA-Z]\w+\.[a-zA-Z]\w+(?=\()`,
-    head,
-    "--",
-    ...globs,
-  ]);
+  const found = git(dir, ["grep", "-ohIP", CALL, head, "--", ...globs]);
   const counts = new Map();
   for (const call of found.split("\n")) counts.set(call, (counts.get(call) ?? 0) + 1);
   const calls = [...counts.keys()].sort((a, b) => counts.get(b) - counts.get(a)).slice(0, COMMONEST);
-  return { family, globs, calls, files: extensions.length };
+  const change = changeOf(12);
+  const diff = git(dir, ["diff", "--unified=0", change.base, change.head, "--", ...globs]);
+  const added = new Set(diff.replace(/^[^+].*/gm, "").match(new RegExp(CALL, "g")));
+  const broken = [...added].sort((a, b) => counts.get(a) - counts.get(b)).slice(0, BROKEN);
+  return { family, globs, calls, broken, files: extensions.length };
 }
 
 /** Writes `count` rules, spread evenly over the calls, in each tool's format. One in five is a regular expression. */
-export function writeRules({ family, globs, calls }, count, prefix) {
+export function writeRules({ family, globs, calls, broken = [] }, count, prefix) {
   const rules = Array.from({ length: count }, (_, index) => {
-    const call = calls[Math.floor(((index + 0.5) * calls.length) / count)];
+    const call = broken[index] ?? calls[Math.floor(((index + 0.5) * calls.length) / count)];
     const regex = index % 5 === 4 ? String.raw`\b${call.replace(".", "\\.")}\(` : null;
     return { id: `rule-${index}`, message: `Do not call ${call} here.`, call, regex };
   });
