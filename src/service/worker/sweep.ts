@@ -61,7 +61,7 @@ export async function sweep(worker: Worker, stopping: AbortSignal): Promise<Swep
       if (stopping.aborted) return swept;
       try {
         swept.queued += await sweepRepository(worker, forge, repository);
-        await pollReactions(worker.store.db, forge, repository, worker.host);
+        await pollReactions(worker.store.db, forge, repository, worker.host, worker.settings.instance);
         swept.repositories++;
       } catch (error) {
         await unread(error, repository);

@@ -1,0 +1,16 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+
+const pages = [".", "docs"].flatMap((dir) => readdirSync(dir).filter((name) => name.endsWith(".md")).map((name) => join(dir, name)));
+
+test.each(pages)("the links of %s lead somewhere", (page) => {
+  const prose = readFileSync(page, "utf8").replace(/```[\s\S]*?```|`[^`\n]*`/g, "");
+  const targets = [...prose.matchAll(/\]\((?!https?:)([^)#]+)/g)].map(([, target]) => target);
+  expect(targets.filter((target) => !existsSync(join(dirname(page), target)))).toEqual([]);
+});
+
+test("the README lists every page", () => {
+  const readme = readFileSync("README.md", "utf8");
+  expect(pages.filter((page) => page.startsWith("docs") && !readme.includes(`(${page})`))).toEqual([]);
+});
