@@ -37,7 +37,7 @@ runs:
   steps:
     - uses: actions/setup-node@2028fbc5c25fe9cf00d9f06a71cc4710d4507903 # v6.0.0
       with:
-        node-version: 24
+        node-version: 26
         package-manager-cache: false
 
     - name: Install Plumbline

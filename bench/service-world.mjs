@@ -18,7 +18,7 @@ const SUPPORT = [
 ];
 const cleanUps = [];
 
-// Node 20 does not run TypeScript. The support files end their servers through vitest; here they last until exit.
+// The support files end their servers through vitest; here they last until exit.
 export const SUPPORT_FILE = resolve("node_modules/.cache/plumbline-bench.mjs");
 await build({
   stdin: {

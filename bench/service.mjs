@@ -4,9 +4,9 @@ import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { availableParallelism, loadavg } from "node:os";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import Database from "libsql";
 import { cleanUp, jobsAt, openWorld, SUPPORT_FILE, until } from "./service-world.mjs";
 
 const round = (value) => Math.round(value * 100) / 100;
@@ -27,7 +27,7 @@ async function intake() {
   const all = JSON.parse((await promisify(execFile)(process.execPath, args, { maxBuffer: 2 ** 26 })).stdout);
   const [reviews, peakMb] = [posted(service) - before, memoryOf(service, "VmHWM")];
   await service.stop("SIGKILL");
-  const database = new Database(join(service.dataDir, "plumbline.db"));
+  const database = new DatabaseSync(join(service.dataDir, "plumbline.db"));
   const { stored } = database.prepare("select count(*) as stored from jobs where forge = 'github'").get();
   const times = all
     .slice(rate * warmUp)

@@ -7,5 +7,5 @@ node scripts/prepare.mjs --no-types
 
 # Claude Code is installed only for those who name it, and is the one package that needs its install script.
 if [ "${PLUMBLINE_MODEL:-}" = claude-code ] && ! command -v claude >/dev/null; then
-  npm install --prefix .tools/claude --no-audit --no-fund --loglevel=error @anthropic-ai/claude-code@2.1.358
+  npm install --prefix .tools/claude --no-audit --no-fund --loglevel=error @anthropic-ai/claude-code@2.1.359
 fi

@@ -6,7 +6,7 @@ rules:
     triggers:
       # The row of equals signs is left alone, because it also underlines headings.
       - type: regex
-        pattern: ['^<<<<<<<(?: .*)?$', '^>>>>>>> [^\s>]']
+        pattern: ["^<<<<<<<(?: .*)?$", '^>>>>>>> [^\s>]']
     actions:
       - type: comment
         content: Finish resolving the conflict, and delete its markers.

@@ -25,7 +25,7 @@ rules:
         - { path: a.test.ts, code: "it.only('adds', () => {})" }
         - { path: a.spec.js, code: "test.describe.only('cart', () => {})" }
         - { path: a.spec.js, code: "fdescribe('cart', () => {})" }
-        - { path: a_test.go, code: "var _ = FDescribe(\"cart\", func() {})" }
+        - { path: a_test.go, code: 'var _ = FDescribe("cart", func() {})' }
         - { path: test_a.py, code: "@pytest.mark.only\ndef test_adds():\n    pass" }
       allowed:
         - { path: a.test.ts, code: "// it.only('adds', () => {})\nit('finds it.only(', () => {})" }

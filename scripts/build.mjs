@@ -18,7 +18,7 @@ const { metafile } = await build({
   splitting: true,
   format: "esm",
   platform: "node",
-  target: "node20.19",
+  target: "node26",
   mainFields: ["module", "main"],
   minifyWhitespace: true,
   minifySyntax: true,

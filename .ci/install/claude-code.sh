@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Pinned, because its flags change often.
-version=2.1.358
+version=2.1.359
 if ! grep -qs "\"version\": \"$version\"" .tools/claude-code/node_modules/@anthropic-ai/claude-code/package.json; then
   mkdir -p .tools/claude-code
   # Its postinstall script puts the native program in place.

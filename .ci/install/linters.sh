@@ -5,7 +5,7 @@ mkdir -p .tools/bin
 [ -x .tools/linters/bin/pylint ] || micromamba create -q -y -p "$PWD/.tools/linters" -c conda-forge ruff pylint
 ln -sf ../linters/bin/ruff ../linters/bin/pylint .tools/bin/
 
-[ -x .tools/eslint/node_modules/.bin/eslint ] || npm install --prefix .tools/eslint --loglevel=error eslint@9
+[ -x .tools/eslint/node_modules/.bin/eslint ] || npm install --prefix .tools/eslint --loglevel=error eslint
 ln -sf ../eslint/node_modules/.bin/eslint .tools/bin/
 
 if ! command -v go >/dev/null; then

@@ -1,6 +1,6 @@
 # What `plumbline init` writes. To use it by hand, put your copy of Plumbline in place of git.example.com and COMMIT_ID.
 plumbline:
-  image: node:24-bookworm
+  image: node:26-trixie
   needs: []
   inherit:
     default: [tags]

@@ -81,7 +81,7 @@ ${indented(6, steps)}
 
 export function gitlabJob(plan: Plan): string {
   return `plumbline:
-  image: node:24-bookworm
+  image: node:26-trixie
   needs: []
   inherit:
     default: [tags]

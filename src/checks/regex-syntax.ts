@@ -49,7 +49,7 @@ export function prefilterOf(pattern: string): (text: string) => boolean {
   const literals = requiredLiterals(pattern);
   if (!literals) return () => true;
   if (!/\(\?[a-zA-Z]*i/.test(pattern)) return (text) => literals.some((literal) => text.includes(literal));
-  const folded = new RegExp(literals.map((literal) => literal.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|"), "iu");
+  const folded = new RegExp(literals.map(RegExp.escape).join("|"), "iu");
   return (text) => folded.test(text);
 }
 

@@ -73,6 +73,7 @@ export async function parseYaml(path: string, text: string): Promise<YamlDocumen
   if (text.length > MAX_CHARACTERS) {
     throw errorAt(path, 1, "the file is larger than 2 MB", "Split it into files joined by `!include`.");
   }
+  // Version 4, because 5 refuses a list whose closing bracket stands under its key, which is how people type one.
   const { CORE_SCHEMA, load, Type } = await import("js-yaml");
   const schema = CORE_SCHEMA.extend({
     implicit: [new Type("tag:yaml.org,2002:merge", { kind: "scalar", resolve: (data) => data === "<<" })],

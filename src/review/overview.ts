@@ -2,7 +2,6 @@ import { posix } from "node:path";
 import type { Masker } from "../checks/secrets/masker.ts";
 import { outlineOf } from "../context/outline.ts";
 import type { Change, FileChange } from "../core/change.ts";
-import { groupBy } from "../core/groups.ts";
 import { estimateTokens } from "../core/tokens.ts";
 import { fitting } from "./fitting.ts";
 import { printPath } from "./listing.ts";
@@ -66,7 +65,7 @@ export async function purposeOf(
 const MOST_OUTLINES = 20;
 
 function byFolder(files: readonly FileChange[], describe: (some: readonly FileChange[]) => string): string[] {
-  const folders = groupBy(files, ({ path }) => posix.dirname(path));
+  const folders = Map.groupBy(files, ({ path }) => posix.dirname(path));
   return [...folders].map(([folder, some]) => `${printPath(folder)}/: ${describe(some)}`);
 }
 

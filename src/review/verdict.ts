@@ -1,6 +1,5 @@
 import type { Masker } from "../checks/secrets/masker.ts";
 import type { Change } from "../core/change.ts";
-import { groupBy } from "../core/groups.ts";
 import type { Draft, Outcome } from "../core/outcome.ts";
 import { atLeast, bySeriousness, type Priority } from "../core/priority.ts";
 import type { Finding, Review, Withheld } from "../core/review.ts";
@@ -25,7 +24,7 @@ async function identified<D extends Draft>(
 ): Promise<(D & Identity)[]> {
   const files = new Map(change.files.map((file) => [file.path, file]));
   const all: (D & Identity)[] = [];
-  for (const [path, some] of groupBy(drafts, (draft) => draft.path)) {
+  for (const [path, some] of Map.groupBy(drafts, (draft) => draft.path)) {
     const file = files.get(path ?? "");
     const identities = await identify(some, file ? await masker.file(file) : null);
     for (const [index, draft] of some.entries()) all.push({ ...draft, ...(identities[index] as Identity) });

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { lint } from "../../src/app/linters.ts";
 import { locator } from "../../src/checks/linters/paths.ts";
@@ -83,11 +83,11 @@ describe("reports", () => {
     expect(found(await read("r.txt", text))).toEqual([expect.stringContaining(cause)]);
   });
 
-  it("finds a file under any machine's checkout", () => {
+  it("finds a file under any machine's checkout", async () => {
     const path = fc
       .array(fc.constantFrom("a", "b c", "源", "x%y"), { minLength: 1, maxLength: 3 })
       .map((parts) => parts.join("/"));
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(path, { minLength: 1 }), (paths) => {
         for (const written of [
           `/ci/${paths[0]}`,

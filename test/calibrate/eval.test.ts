@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parseCases } from "../../src/calibrate/eval/cases.ts";
 import { pair } from "../../src/calibrate/eval/pairing.ts";
@@ -56,7 +56,7 @@ describe("pairing", () => {
   test("a finding finds one label at most, and the findings' order changes no count", async () => {
     const lines = fc.array(fc.integer({ min: 1, max: 25 }), { maxLength: 8 });
     await fc.assert(
-      fc.asyncProperty(lines, lines, async (marked, reported) => {
+      fc.property(lines, lines, async (marked, reported) => {
         const labels = labelsOf(...marked.map((line) => at(line)));
         const counts = async (order) => {
           const paired = await pair(

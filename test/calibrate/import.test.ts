@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { importRules } from "../../src/app/rules-import.ts";
 import { partsOf } from "../../src/calibrate/import/parts.ts";
@@ -177,9 +177,9 @@ test.each([
   expect(model.requests).toEqual([]);
 });
 
-test("the parts of a document hold each of its lines once", () => {
+test("the parts of a document hold each of its lines once", async () => {
   const line = fc.constantFrom("# A", "## B", "", "- item", "  - inner", "Some prose.", "```", "| a | b |", "规范。");
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(line, { maxLength: 80 }), fc.integer({ min: 2000, max: 50_000 }), (lines, window) => {
       const text = `First.\n\n${lines.join("\n")}\n`;
       const parts = partsOf({ path: "a.md", text }, window);

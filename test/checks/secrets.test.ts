@@ -1,6 +1,6 @@
 import { generateKeyPairSync } from "node:crypto";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { withoutCredentials } from "../../src/checks/secrets/environment.ts";
 import { valueFinder } from "../../src/checks/secrets/known-values.ts";
@@ -194,7 +194,7 @@ describe("masker", () => {
   it("keeps JSON parseable and its lines, hides the secret, and is settled after one pass", async () => {
     const secret = fc.constantFrom(...Object.values(tokens()), KEY);
     await fc.assert(
-      fc.asyncProperty(fc.string(), secret, fc.string(), async (before, value, password) => {
+      fc.property(fc.string(), secret, fc.string(), async (before, value, password) => {
         const text = JSON.stringify({ note: `${before} ${value}`, password }, null, 1);
         const result = await masked("a.json", text);
         expect(Object.keys(JSON.parse(result))).toEqual(["note", "password"]);
@@ -205,9 +205,9 @@ describe("masker", () => {
     );
   });
 
-  it("finds known values wherever a plain search does", () => {
+  it("finds known values wherever a plain search does", async () => {
     const word = (minLength) => fc.string({ unit: fc.constantFrom("a", "-"), minLength, maxLength: minLength * 3 });
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(word(5).map((value) => `${value}-`)), word(40), (values, text) => {
         const ends = [...text]
           .map((_, at) => at + 1)

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { RE2JS } from "re2js";
 import { describe, expect, test } from "vitest";
 import { checkPatterns } from "../../src/checks/detectors.ts";
@@ -84,7 +84,7 @@ describe("regex", () => {
     .array(fc.constantFrom(...pieces.split(" ")), { minLength: 1, maxLength: 7 })
     .map((parts) => parts.join(""));
 
-  test("the short cuts agree with the engine", () => {
+  test("the short cuts agree with the engine", async () => {
     const texts = fc.array(fc.string({ unit: fc.constantFrom(...'abAB.1"\\{}-😀'), maxLength: 6 }), { minLength: 8 });
     const property = fc.property(patterns, texts, (pattern, some) => {
       let compiled;
@@ -95,7 +95,7 @@ describe("regex", () => {
       }
       return some.every((text) => prefilterOf(pattern)(text) || !compiled.matcher(text).find());
     });
-    fc.assert(property, { numRuns: 5000 });
+    await fc.assert(property, { numRuns: 5000 });
     expect(prefilterOf(String.raw`\b(?:foo|bar)\s*\(`)("baz(")).toBe(false);
   });
 });

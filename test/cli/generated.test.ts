@@ -15,14 +15,20 @@ This page is generated from the command's own help. A time is written \`90s\`, \
 
 function helpOf(command) {
   let text = "";
-  command.configureHelp({ helpWidth: 116 }).configureOutput({ writeOut: (part) => (text += part) }).outputHelp();
+  command
+    .configureHelp({ helpWidth: 116 })
+    .configureOutput({ writeOut: (part) => (text += part) })
+    .outputHelp();
   return text.trimEnd();
 }
 
 function sections(command, path = []) {
   return command.commands.flatMap((each) => {
     const names = [...path, each.name()];
-    return [`${"#".repeat(names.length + 1)} ${names.join(" ")}\n\n\`\`\`text\n${helpOf(each)}\n\`\`\`\n`, ...sections(each, names)];
+    return [
+      `${"#".repeat(names.length + 1)} ${names.join(" ")}\n\n\`\`\`text\n${helpOf(each)}\n\`\`\`\n`,
+      ...sections(each, names),
+    ];
   });
 }
 

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { outlineOf } from "../../src/context/outline.ts";
 import { shownRanges } from "../../src/context/shown-ranges.ts";
@@ -72,7 +72,7 @@ it("follows indentation where there is no grammar", async () => {
 it("covers every edit with its margin, in order, and only known lines", async () => {
   const lines = CART.split("\n");
   await fc.assert(
-    fc.asyncProperty(
+    fc.property(
       fc.nat(lines.length - 2),
       fc.nat(8),
       fc.nat(40),

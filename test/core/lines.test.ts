@@ -1,20 +1,20 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { linesOf, mapLine, mergeRanges, textOf, touches } from "../../src/core/lines.ts";
 import { fileChange } from "../support/records.ts";
 
 const text = fc.array(fc.constantFrom("a", "b", "c", "", "d\u2028e")).map((lines) => [...lines, ""].join("\n"));
 
-test("the old text is rebuilt from the new one and the edits", () => {
-  fc.assert(
+test("the old text is rebuilt from the new one and the edits", async () => {
+  await fc.assert(
     fc.property(text, text, (before, after) => {
       expect(textOf(fileChange("f", before, after), "old")).toBe(before);
     }),
   );
 });
 
-test("an unchanged line maps to the same text and back, and a changed one to nothing", () => {
-  fc.assert(
+test("an unchanged line maps to the same text and back, and a changed one to nothing", async () => {
+  await fc.assert(
     fc.property(text, text, (before, after) => {
       const file = fileChange("f", before, after);
       linesOf(after).forEach((content, index) => {

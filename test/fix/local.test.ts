@@ -37,7 +37,7 @@ describe("the command", () => {
     ]);
     expect(fixer.prompts()).toHaveLength(2);
     expect(state()).toEqual(before);
-    expect(readdirSync(TMPDIR)).toEqual([]);
+    expect(readdirSync(TMPDIR).filter((name) => name !== "node-compile-cache")).toEqual([]);
   });
 
   test("--dry-run prints a patch that git applies, and changes nothing", async () => {

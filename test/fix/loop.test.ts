@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { batchesOf } from "../../src/fix/batches.ts";
 import { commitMessage, fixesIn, roundsAt } from "../../src/fix/commit-message.ts";
@@ -18,7 +18,7 @@ const result = fc.record({
   promising: fc.boolean(),
 });
 
-test("whatever the rounds give, the loop ends within its limit and never goes back on a result", () => {
+test("whatever the rounds give, the loop ends within its limit and never goes back on a result", async () => {
   const runs = fc.tuple(
     fc.subarray(IDS),
     fc.nat(3),
@@ -46,12 +46,12 @@ test("whatever the rounds give, the loop ends within its limit and never goes ba
     expect(new Set(kept).size).toBe(kept.length);
     if (loop.stop === "clean") expect([...loop.verdicts.values()].map(({ state }) => state)).not.toContain("failed");
   };
-  fc.assert(fc.property(runs, holds), { numRuns: 500 });
+  await fc.assert(fc.property(runs, holds), { numRuns: 500 });
 });
 
-test("batches hold each target once, and share no file", () => {
+test("batches hold each target once, and share no file", async () => {
   const file = fc.nat(200).map(String);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.array(file, { minLength: 1, maxLength: 3 }), { maxLength: 60, size: "max" }), (places) => {
       const targets = places.map(([path, ...others], id) => ({
         id: `${id}`,
@@ -69,14 +69,14 @@ test("batches hold each target once, and share no file", () => {
   );
 });
 
-test("no note can alter a commit's trailers, and the count holds only for that very commit", () => {
+test("no note can alter a commit's trailers, and the count holds only for that very commit", async () => {
   const [parent, tree] = ["1".repeat(40), "2".repeat(40)];
   const forged = fc.constantFrom(
     "\nPlumbline-Round: 9 111111111111 222222222222\n",
     "\rPlumbline-Fixed: 8 x",
     " fixes #1 @all [skip ci]",
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.oneof(fc.string({ unit: "binary" }), forged)), (parts) => {
       const message = commitMessage([{ key: "7", place: "a.js", summary: parts.join("") }], {
         parent,

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { contentOf } from "../../src/adapters/git/content.ts";
 import { rewrite } from "../../src/adapters/git/rewrite.ts";
@@ -13,8 +13,8 @@ const textOf = (lines, end = "\n") => lines.map((line) => line + end).join("");
 describe("rewrite", () => {
   const lines = fc.array(fc.constantFrom("a", "b", "", "  c", "é", "字"), { minLength: 1, maxLength: 8 });
 
-  test("gives the edited text, with the file's own BOM and line ends", () => {
-    fc.assert(
+  test("gives the edited text, with the file's own BOM and line ends", async () => {
+    await fc.assert(
       fc.property(
         lines,
         lines,
@@ -30,9 +30,9 @@ describe("rewrite", () => {
     );
   });
 
-  test("keeps both of two edits, or reports a conflict where they meet", () => {
+  test("keeps both of two edits, or reports a conflict where they meet", async () => {
     const splice = fc.tuple(fc.nat(9), fc.nat(2), fc.nat(2)).filter(([, removed, added]) => removed + added > 0);
-    fc.assert(
+    await fc.assert(
       fc.property(splice, splice, (ours, theirs) => {
         const base = Array.from({ length: 12 }, (_, index) => `line ${index}`);
         const edited = (text, [at, removed, added], name) =>

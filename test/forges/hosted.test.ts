@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { positionsOf } from "../../src/adapters/forges/gitlab/position.ts";
 import { assertCanPost, openForge } from "../../src/app/forge.ts";
@@ -132,9 +132,9 @@ describe("GitLab", () => {
     expect((await openPullRequest(pr.url, {}, pr.host)).subject.change.intent.linkedIssue).toBeNull();
   });
 
-  test("gives every line the numbers and the code that a walk through the diff gives it", () => {
+  test("gives every line the numbers and the code that a walk through the diff gives it", async () => {
     const lines = fc.array(fc.constantFrom("a\n", "b\n", "c\n"), { minLength: 1, maxLength: 12 });
-    fc.assert(
+    await fc.assert(
       fc.property(lines, lines, (before, after) => {
         const changed = fileChange("a.txt", before.join(""), after.join(""));
         const at = { old: 1, new: 1 };

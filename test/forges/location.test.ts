@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parsePage, parseRemote } from "../../src/adapters/forges/location.ts";
 import { configuredForges, openForge } from "../../src/app/forge.ts";
@@ -51,9 +51,9 @@ describe("a page's URL", () => {
     expect(() => parsePage(url, ENV)).toThrow(PlumblineError);
   });
 
-  test("leads to a token only at the origin that it was set for", () => {
+  test("leads to a token only at the origin that it was set for", async () => {
     const part = fc.constantFrom("hub.test", "other.test", "/", "//", "@", ":", "\\", ".", "#", "?", "443", "o/r");
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(part, { maxLength: 5 }), (parts) => {
         const url = `https://${parts.join("")}/o/r/pull/7`;
         try {

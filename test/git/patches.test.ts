@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { createTwoFilesPatch } from "diff";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { applyEdits } from "../../src/adapters/git/edits.ts";
 import { patchSubject } from "../../src/adapters/git/patch/subject.ts";
@@ -170,7 +170,7 @@ const text = fc
 
 test("the edits of any series lead from its first text to its last", async () => {
   await fc.assert(
-    fc.asyncProperty(fc.uniqueArray(text, { minLength: 2, maxLength: 4 }), fc.nat(3), async (texts, context) => {
+    fc.property(fc.uniqueArray(text, { minLength: 2, maxLength: 4 }), fc.nat(3), async (texts, context) => {
       const mail = (after, index) =>
         `From ${"0".repeat(40)} Mon Sep 17 00:00:00 2001\nSubject: s\n\n${createTwoFilesPatch("a/f", "b/f", texts[index], after, "", "", { context })}`;
       const [file] = (await outside(texts.slice(1).map(mail).join(""))).files;
@@ -186,7 +186,7 @@ test("the edits of any series lead from its first text to its last", async () =>
 test("a damaged diff is read or refused, and never crashes", async () => {
   const diff = gitOutput(varied(), "format-patch", "--stdout", "main");
   await fc.assert(
-    fc.asyncProperty(fc.nat(diff.length), fc.nat(200), async (at, length) => {
+    fc.property(fc.nat(diff.length), fc.nat(200), async (at, length) => {
       const result = await outside(diff.slice(0, at) + diff.slice(at + length)).catch((error) => error);
       expect(result instanceof PlumblineError || Array.isArray(result.files)).toBe(true);
     }),

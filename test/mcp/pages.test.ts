@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { hostModel } from "../../src/app/mcp-host-model.ts";
 import { createHandles, HANDLE_IDLE_MS, MOST_HANDLES } from "../../src/mcp/handles.ts";
@@ -8,8 +8,8 @@ import { closedQuestion, YES } from "../support/questions.ts";
 
 const text = fc.string({ unit: fc.constantFrom("a", "\n", '"', "\u0001", "語", "😀"), maxLength: 400, size: "max" });
 
-test("parts join to the text, and each fits", () => {
-  fc.assert(
+test("parts join to the text, and each fits", async () => {
+  await fc.assert(
     fc.property(text, fc.integer({ min: 30, max: 200 }), (whole, limit) => {
       const parts = partsOf(whole, limit);
       expect(parts.join("")).toBe(whole);
@@ -18,8 +18,8 @@ test("parts join to the text, and each fits", () => {
   );
 });
 
-test("pages keep every item in order, and only a lone item may overflow one", () => {
-  fc.assert(
+test("pages keep every item in order, and only a lone item may overflow one", async () => {
+  await fc.assert(
     fc.property(fc.array(text), (items) => {
       const pages = paginate(items, bytesOf, 600);
       expect(pages.flat()).toEqual(items);

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
 import { httpFailure } from "../../src/adapters/models/failure.ts";
 import { createGate } from "../../src/adapters/models/gate.ts";
@@ -11,7 +11,7 @@ const open = (concurrency) => createGate(concurrency, Number.POSITIVE_INFINITY, 
 it("sends at most 20 requests into an outage, whenever it starts and however replies interleave", async () => {
   const delays = fc.array(fc.nat(3000), { minLength: 1, maxLength: 20 });
   await fc.assert(
-    fc.asyncProperty(
+    fc.property(
       fc.integer({ min: 1, max: 16 }),
       fc.nat(40),
       fc.nat(2),

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { probabilityOf } from "../../src/adapters/models/probability.ts";
 import { readReply } from "../../src/adapters/models/reply.ts";
@@ -11,7 +11,7 @@ const NO = '{"why":"","verdict":"no"}';
 const refuse = (message) => raw(400, { error: { message } });
 
 describe("reading a reply", () => {
-  it("finds any value through fences, prose and reasoning", () => {
+  it("finds any value through fences, prose and reasoning", async () => {
     const pieces = fc.array(
       fc.oneof(fc.string(), fc.constantFrom("```", "</think>", "<think>", NO, "\\", "日本語", "\n")),
     );
@@ -23,7 +23,7 @@ describe("reading a reply", () => {
       `maybe ${NO}</think>\n`,
     );
     const after = fc.constantFrom("", "\n```", "\n```\nHope that helps :}");
-    fc.assert(
+    await fc.assert(
       fc.property(pieces, before, after, (why, start, end) => {
         const value = { why: why.join(""), verdict: "yes" };
         expect(readReply(start + JSON.stringify(value, null, 1) + end, check)).toEqual({ value });

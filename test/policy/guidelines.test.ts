@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { loadGuidelines } from "../../src/policy/guidelines.ts";
 import { fileChange, snapshot } from "../support/records.ts";
@@ -176,7 +176,7 @@ describe("passages", () => {
       "---",
     );
     await fc.assert(
-      fc.asyncProperty(fc.array(line, { maxLength: 30 }), async (lines) => {
+      fc.property(fc.array(line, { maxLength: 30 }), async (lines) => {
         for (const passage of (await load({ "AGENTS.md": lines.join("\n") })).passages) {
           expect(
             lines

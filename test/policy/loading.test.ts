@@ -1,7 +1,7 @@
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import Ajv from "ajv";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { loadPolicy } from "../../src/app/policy.ts";
 import { PlumblineError } from "../../src/core/error.ts";
@@ -103,7 +103,7 @@ describe("a bad file names file, line and cause", () => {
     const keys = ["id", "priority", "scope", "triggers", "actions", "examples", "source", "languages", "mode"];
     const valid = { triggers: [{ type: "regex", pattern: "x" }] };
     await fc.assert(
-      fc.asyncProperty(fc.constantFrom(...keys), fc.jsonValue({ maxDepth: 2 }), async (key, value) => {
+      fc.property(fc.constantFrom(...keys), fc.jsonValue({ maxDepth: 2 }), async (key, value) => {
         const error = await policyFromText(rulesText([{ ...valid, [key]: value }])).then(
           () => null,
           (thrown) => thrown,

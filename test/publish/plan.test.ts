@@ -1,5 +1,5 @@
 import { structuredPatch } from "diff";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { anchorOf } from "../../src/publish/anchor.ts";
 import { commandIn } from "../../src/publish/command.ts";
@@ -81,9 +81,9 @@ describe("anchors", () => {
     expect(comment({ endLine: 4, suggestion }, { ...GITHUB, suggestions }).body).toContain(expected);
   });
 
-  test("an anchor is inside the finding and inside one hunk of a real diff", () => {
+  test("an anchor is inside the finding and inside one hunk of a real diff", async () => {
     const edits = fc.array(fc.tuple(fc.nat(39), fc.nat(3), fc.nat(3)), { maxLength: 5 });
-    fc.assert(
+    await fc.assert(
       fc.property(edits, fc.nat(45), fc.nat(20), fc.constantFrom("new", "old"), (splices, start, extent, side) => {
         const after = splices.reduce(
           (ls, [i, cut, add], n) => ls.toSpliced(i, cut, ...numbered(add, `n${n}_`)),
@@ -116,9 +116,9 @@ describe.each([
   const first = [code, [at(5), at(15)]];
   const dismissed = { gone, each: (n) => (n === 0 ? { dismissal: { by: "ann", reason: "fine" } } : {}) };
 
-  test("no shift, rename or rewording repeats a comment", () => {
+  test("no shift, rename or rewording repeats a comment", async () => {
     const inserts = fc.array(fc.nat(20), { maxLength: 8 });
-    fc.assert(
+    await fc.assert(
       fc.property(inserts, fc.constantFrom(PATH, "src/basket.ts"), (places, path) => {
         const after = places.reduce((lines, index, n) => lines.toSpliced(index, 0, `added${n}();`), code);
         const again = ["line5();", "line15();"].map((l) => at(after.indexOf(l) + 1, { id: l, title: "In new words" }));

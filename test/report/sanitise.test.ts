@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmFromMarkdown } from "mdast-util-gfm";
 import { gfm } from "micromark-extension-gfm";
@@ -57,7 +57,7 @@ const PIECES = [
 const hostile = fc.array(fc.constantFrom(...PIECES), { maxLength: 25, size: "max" }).map((parts) => parts.join(""));
 const HARMLESS = /^(root|paragraph|text|inlineCode|code|emphasis|strong|list|listItem|blockquote)$/;
 
-test("whatever goes in, a forge finds only text and code, and the text after it is untouched", () => {
+test("whatever goes in, a forge finds only text and code, and the text after it is untouched", async () => {
   const property = fc.property(hostile, hostile, (title, detail) => {
     const text = markdownOf([paragraph("P1 ", strong("a ", phrase(title))), ...prose(detail), paragraph("End")]);
     const nodes = asForgeReads(text);
@@ -67,7 +67,7 @@ test("whatever goes in, a forge finds only text and code, and the text after it 
     expect(text).not.toMatch(/^\s*\/[a-z]|<!--\s*plumbline|[\r\u200b\u2028]/m);
     expect(nodes[0].children.at(-1)).toMatchObject({ type: "paragraph", children: [{ value: "End" }] });
   });
-  fc.assert(property, { numRuns: 500 });
+  await fc.assert(property, { numRuns: 500 });
 });
 
 test("code cannot close its own fence", () => {
@@ -93,8 +93,8 @@ test("a secret is masked even when only its rendering spells it", async () => {
   expect(await masked("*fine*", mask)).toBe("*fine*");
 });
 
-test("a marker carries any data, and counts only at the start", () => {
-  fc.assert(
+test("a marker carries any data, and counts only at the start", async () => {
+  await fc.assert(
     fc.property(hostile, (title) => {
       const marker = { instance: "security", kind: "finding", data: { title } };
       expect(markerIn(withMarker(marker, title))).toEqual(marker);

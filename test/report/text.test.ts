@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { render } from "../../src/report/formats.ts";
 import { widthOf, wrapped } from "../../src/report/terminal.ts";
@@ -92,7 +92,7 @@ test("3,000 skipped files take a few lines", async () => {
 
 test("no control character of anyone's text reaches the terminal", async () => {
   const controls = fc.constantFrom("\u001b[2J", "\u009b", "\r", "\u0007", "\u202e", "\u2028", "\t", "\n", "a", "账");
-  const property = fc.asyncProperty(fc.string({ unit: controls }), fc.boolean(), async (s, inline) => {
+  const property = fc.property(fc.string({ unit: controls }), fc.boolean(), async (s, inline) => {
     const place = { path: s, line: 1 };
     const words = { title: s, detail: s, quote: s, suggestion: s, path: s, symbol: s, rule: s, otherRules: [s] };
     const hostile = review({
@@ -112,9 +112,9 @@ test("no control character of anyone's text reaches the terminal", async () => {
   await fc.assert(property, { numRuns: 40 });
 });
 
-test("wrapping keeps every character, within the width", () => {
+test("wrapping keeps every character, within the width", async () => {
   const words = fc.string({ unit: fc.constantFrom("cart ", "a ", "账", "单。", "テ", "😀 "), maxLength: 120 });
-  fc.assert(
+  await fc.assert(
     fc.property(words, (prose) => {
       const lines = wrapped(prose, 20);
       expect(lines.join("").replaceAll(" ", "")).toBe(prose.replaceAll(" ", ""));

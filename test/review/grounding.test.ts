@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { linesOf, textOf } from "../../src/core/lines.ts";
 import { fileNamed, ground, squeeze } from "../../src/review/grounding.ts";
@@ -40,11 +40,11 @@ describe("grounding", () => {
     expect(ground(file, 25, "unlock();")).toMatchObject({ side: "new", line: 25 });
   });
 
-  test("whatever is grounded is in the file at its line", () => {
+  test("whatever is grounded is in the file at its line", async () => {
     const text = fc
       .array(fc.constantFrom("alpha()", "  beta(1)", "", "账单 = 1", "x\u2028y()"))
       .map((lines) => [...lines, ""].join("\n"));
-    fc.assert(
+    await fc.assert(
       fc.property(
         text,
         text,

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { piecesOf, printPiece } from "../../src/review/listing.ts";
 import { pack } from "../../src/review/packing.ts";
@@ -7,8 +7,8 @@ import { fileChange } from "../support/records.ts";
 const piece = (path, tokens) => ({ file: { path }, rows: [], tokens });
 const pathsOf = (batches) => batches.map((batch) => batch.map(({ file }) => file.path).join(" "));
 
-test("every piece is in exactly one request, and no request of several pieces is too large", () => {
-  fc.assert(
+test("every piece is in exactly one request, and no request of several pieces is too large", async () => {
+  await fc.assert(
     fc.property(
       fc.array(fc.tuple(fc.nat(3), fc.integer({ min: 1, max: 120 })), { maxLength: 60, size: "max" }),
       (sizes) => {

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { serve } from "@hono/node-server";
 import { Hono } from "hono";
+import { mount } from "hono/mount";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { createDashboard } from "../../src/service/dashboard/app.tsx";
@@ -24,7 +25,7 @@ describe.skipIf(!CHROMIUM)("in Chromium, behind a proxy's path", () => {
 
   async function visit(store, first, options = {}) {
     const service = new Hono().route("/dashboard", createDashboard({ store, token: TOKEN }));
-    const proxy = new Hono().mount("/tools/review", service.fetch);
+    const proxy = new Hono().all("/tools/review/*", mount(service.fetch));
     const server = serve({ fetch: proxy.fetch, hostname: "127.0.0.1", port: 0 });
     await once(server, "listening");
     const context = await browser.newContext(options);

@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
 import { nameFilter } from "../../src/service/filters.ts";
@@ -123,9 +123,9 @@ describe("events", () => {
     ]);
   });
 
-  test("any JSON is read, ignored or called malformed", () => {
+  test("any JSON is read, ignored or called malformed", async () => {
     const events = fc.constantFrom("pull_request", "issue_comment", "Note Hook", "Merge Request Hook");
-    fc.assert(
+    await fc.assert(
       fc.property(events, fc.jsonValue(), fc.constantFrom(githubEvent, gitlabEvent), (event, payload, read) => {
         try {
           expect(read(event, payload)).toBeNull();

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { policyFromText } from "../../src/policy/policy.ts";
 import { scopeDrafts } from "../../src/service/learning/false-alarms.ts";
@@ -108,7 +108,7 @@ test("any code becomes that very example", async () => {
   const books = await Promise.all(Object.values(FILES).map(bookOf));
   const line = fc.string({ unit: fc.constantFrom(..." \t#:-|>'\"{}[]&*!\\é中ab") });
   await fc.assert(
-    fc.asyncProperty(fc.constantFrom(...books), fc.array(line, { maxLength: 4 }), async (book, lines) => {
+    fc.property(fc.constantFrom(...books), fc.array(line, { maxLength: 4 }), async (book, lines) => {
       const edit = { ...EDITS[1], code: `${["x", ...lines, "y"].join("\n")}\n` };
       expect(isApplied(edit, (await patchFor(edit, book, { env: {} })).policy)).toBe(true);
     }),

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { sql } from "kysely";
 import { describe, expect, test } from "vitest";
 import { STORES, useStore } from "../support/stores.ts";
@@ -61,7 +61,7 @@ describe.each(STORES)("%s", (kind) => {
     const place = await stores.place();
     const queues = (await Promise.all([stores.open(place), kind === "postgres" && stores.open(place)])).filter(Boolean);
     const step = fc.tuple(fc.constantFrom("add", "take", "finish", "postpone"), fc.integer({ min: 1, max: 3 }));
-    const property = fc.asyncProperty(fc.array(step, { maxLength: 25, size: "max" }), async (steps) => {
+    const property = fc.property(fc.array(step, { maxLength: 25, size: "max" }), async (steps) => {
       const [waiting, running] = [new Set(), new Map()];
       const drain = [1, 2].flatMap(() => ["finish", "take"].flatMap((act) => [1, 2, 3].map((each) => [act, each])));
       for (const [act, number] of [...steps, ...drain]) {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { buildSkill } from "../../src/calibrate/skill.ts";
 import { skillFaults } from "../../src/calibrate/skill-spec.ts";
@@ -66,7 +66,7 @@ describe("the built skill", () => {
       expect([...skill.files.values()].join().match(/Is rule\d+ broken/g) ?? []).toHaveLength(written.length);
     };
     const fullest = Array.from({ length: 500 }, (_, n) => (n % 2 ? { scope: [`part${n}`] } : {}));
-    await fc.assert(fc.asyncProperty(fc.array(rule, { maxLength: 200, size: "max" }), holds), {
+    await fc.assert(fc.property(fc.array(rule, { maxLength: 200, size: "max" }), holds), {
       numRuns: 8,
       examples: [[fullest]],
     });

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { LANGUAGES, languageNamed } from "../../src/syntax/languages.ts";
 import { literalsOf, mayMatch } from "../../src/syntax/literals.ts";
@@ -135,14 +135,14 @@ it("rules a text out by the words that a match needs", () => {
   expect(mayMatch(literalsOf({ rule: { kind: "comment" } }), "")).toBe(true);
 });
 
-it("finds with many patterns at once what each finds alone", () => {
+it("finds with many patterns at once what each finds alone", async () => {
   const language = languageNamed("python");
   const names = ["a", "b", "c"];
   const patterns = names
     .flatMap((name) => [`${name}($$$)`, `${name}($X)`, `$F($$$, ${name}, $$$)`])
     .map((pattern) => compilePattern({ pattern }, language));
   const call = fc.tuple(fc.constantFrom(...names), fc.array(fc.constantFrom(...names, "a()", "1"), { maxLength: 3 }));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(call, { maxLength: 4 }), (calls) => {
       const source = { language, text: calls.map(([name, args]) => `${name}(${args.join(", ")})`).join("\n") };
       const together = findMatches(source, patterns);

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { familyOf, LANGUAGES, languageNamed, languageOf } from "../../src/syntax/languages.ts";
 import { metricsOf } from "../../src/syntax/metrics.ts";
@@ -169,7 +169,7 @@ it("sees a missing bracket, and tolerates errors that were there before", async 
 
 it("keeps symbols inside the file and their parents, however the code is broken", async () => {
   await fc.assert(
-    fc.asyncProperty(fc.constantFrom(...SAMPLES), fc.nat(150), fc.nat(30), async ([path, whole], at, cut) => {
+    fc.property(fc.constantFrom(...SAMPLES), fc.nat(150), fc.nat(30), async ([path, whole], at, cut) => {
       const text = `${whole.slice(0, at)}😀${whole.slice(at + cut)}`;
       const source = await parseSource(path, text);
       for (const symbol of symbolsOf(source)) {

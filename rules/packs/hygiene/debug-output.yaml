@@ -26,7 +26,8 @@ rules:
           regex: ^print$
           inside:
             kind: call
-            not: { inside: { stopBy: end, any: [{ kind: except_clause }, { kind: if_statement, regex: "^if __name__" }] } }
+            not:
+              { inside: { stopBy: end, any: [{ kind: except_clause }, { kind: if_statement, regex: "^if __name__" }] } }
           precedes: *dump
       - type: ast-match
         rule: { kind: selector_expression, regex: '^fmt\.Println$', precedes: *dump }
@@ -47,10 +48,10 @@ rules:
         - { path: a.ts, code: "console.log('user', user)" }
         - { path: a.py, code: "print(response.body)" }
         - { path: a.go, code: "func f() { fmt.Println(order) }" }
-        - { path: A.java, code: "class A { void f() { System.out.println(\"order: \" + order); } }" }
+        - { path: A.java, code: 'class A { void f() { System.out.println("order: " + order); } }' }
       allowed:
         - { path: a.ts, code: "console.log('Listening on port', port)" }
         - { path: scripts/report.py, code: "print(total)" }
         - { path: a.py, code: "if __name__ == '__main__':\n    print(total)" }
-        - { path: a.go, code: "func f() { fmt.Println(\"Nothing to do.\") }" }
+        - { path: a.go, code: 'func f() { fmt.Println("Nothing to do.") }' }
         - { path: A.java, code: "class A { static void main(String[] a) { System.out.println(total); } }" }

@@ -68,12 +68,12 @@ rules:
         - { path: a.js, code: "child_process.exec('ping ' + host, done)" }
         - { path: a.py, code: "os.system('ping %s' % host)" }
         - { path: a.py, code: "subprocess.run(f'ping {host}', shell=True)" }
-        - { path: a.go, code: "func f() { exec.Command(\"sh\", \"-c\", fmt.Sprintf(\"ping %s\", host)) }" }
-        - { path: A.java, code: "class A { void f() { Runtime.getRuntime().exec(\"ping \" + host); } }" }
-        - { path: A.java, code: "class A { Object p = new ProcessBuilder(\"bash\", \"-c\", \"ping \" + host); }" }
+        - { path: a.go, code: 'func f() { exec.Command("sh", "-c", fmt.Sprintf("ping %s", host)) }' }
+        - { path: A.java, code: 'class A { void f() { Runtime.getRuntime().exec("ping " + host); } }' }
+        - { path: A.java, code: 'class A { Object p = new ProcessBuilder("bash", "-c", "ping " + host); }' }
       allowed:
         - { path: a.ts, code: "execFileSync('git', ['checkout', branch]); pattern.exec(`${a}/${b}`)" }
         - { path: a.py, code: "subprocess.run(['ping', host])" }
         - { path: a.py, code: "subprocess.run(f'ping {shlex.quote(host)}', shell=True)" }
-        - { path: a.go, code: "func f() { exec.Command(\"ping\", \"-c\", fmt.Sprintf(\"%v\", count), host) }" }
-        - { path: A.java, code: "class A { void f() { Runtime.getRuntime().exec(\"uptime\"); } }" }
+        - { path: a.go, code: 'func f() { exec.Command("ping", "-c", fmt.Sprintf("%v", count), host) }' }
+        - { path: A.java, code: 'class A { void f() { Runtime.getRuntime().exec("uptime"); } }' }

@@ -26,7 +26,8 @@ rules:
         rule:
           kind: call
           regex: *statement
-          has: { field: function, kind: attribute, regex: '(?s)^["''].*(?:[=<>]\s*[''"]?|[\s(,]''%?)\{\w*\}.*\.format$' }
+          has:
+            { field: function, kind: attribute, regex: '(?s)^["''].*(?:[=<>]\s*[''"]?|[\s(,]''%?)\{\w*\}.*\.format$' }
       - type: ast-match
         rule:
           kind: binary_operator
@@ -60,15 +61,15 @@ rules:
       flagged:
         - { path: a.ts, code: "db.query(`SELECT * FROM users WHERE name = '${name}'`)" }
         - { path: a.js, code: "db.query('DELETE FROM users WHERE id = ' + id)" }
-        - { path: a.py, code: "db.execute(f\"SELECT * FROM users WHERE name = '{name}'\")" }
-        - { path: a.py, code: "db.execute(\"SELECT * FROM users WHERE name = '%s'\" % name)" }
-        - { path: a.py, code: "db.execute(\"UPDATE users SET name = '{}'\".format(name))" }
-        - { path: a.go, code: "func f() { db.Query(fmt.Sprintf(\"SELECT * FROM users WHERE name = '%s'\", name)) }" }
-        - { path: A.java, code: "class A { String sql = \"SELECT * FROM users WHERE name = '\" + name + \"'\"; }" }
-        - { path: A.java, code: "class A { String sql = String.format(\"DELETE FROM users WHERE id = '%s'\", id); }" }
+        - { path: a.py, code: 'db.execute(f"SELECT * FROM users WHERE name = ''{name}''")' }
+        - { path: a.py, code: 'db.execute("SELECT * FROM users WHERE name = ''%s''" % name)' }
+        - { path: a.py, code: 'db.execute("UPDATE users SET name = ''{}''".format(name))' }
+        - { path: a.go, code: 'func f() { db.Query(fmt.Sprintf("SELECT * FROM users WHERE name = ''%s''", name)) }' }
+        - { path: A.java, code: 'class A { String sql = "SELECT * FROM users WHERE name = ''" + name + "''"; }' }
+        - { path: A.java, code: 'class A { String sql = String.format("DELETE FROM users WHERE id = ''%s''", id); }' }
       allowed:
         - { path: a.ts, code: "sql`SELECT * FROM users WHERE name = ${name}`" }
         - { path: a.ts, code: "db.query(`SELECT * FROM ${table} WHERE id = $1`, [id])" }
-        - { path: a.py, code: "db.execute(\"SELECT * FROM users WHERE name = %s\", (name,))" }
-        - { path: a.go, code: "func f() { db.Query(fmt.Sprintf(\"SELECT * FROM %s WHERE id = ?\", table), id) }" }
-        - { path: A.java, code: "class A { String sql = \"SELECT * FROM users \" + \"WHERE state = \" + ACTIVE; }" }
+        - { path: a.py, code: 'db.execute("SELECT * FROM users WHERE name = %s", (name,))' }
+        - { path: a.go, code: 'func f() { db.Query(fmt.Sprintf("SELECT * FROM %s WHERE id = ?", table), id) }' }
+        - { path: A.java, code: 'class A { String sql = "SELECT * FROM users " + "WHERE state = " + ACTIVE; }' }

@@ -36,7 +36,8 @@ rules:
         rule:
           kind: attribute
           regex: ^ssl\.(?:_create_unverified_context|CERT_NONE)$
-          not: { any: [*chosen, { inside: { any: [{ kind: conditional_expression }, { kind: comparison_operator }] } }] }
+          not:
+            { any: [*chosen, { inside: { any: [{ kind: conditional_expression }, { kind: comparison_operator }] } }] }
       - type: ast-match
         rule:
           regex: ^[\w.]*InsecureSkipVerify *[:=] *true$
@@ -66,11 +67,20 @@ rules:
         - { path: a.py, code: "context.verify_mode = ssl.CERT_NONE" }
         - { path: a.go, code: "var config = &tls.Config{InsecureSkipVerify: true}" }
         - { path: A.java, code: "class A { public void checkServerTrusted(X509Certificate[] chain, String type) {} }" }
-        - { path: A.java, code: "class A { void f() { client.setSSLHostnameVerifier(NoopHostnameVerifier.INSTANCE); } }" }
+        - {
+            path: A.java,
+            code: "class A { void f() { client.setSSLHostnameVerifier(NoopHostnameVerifier.INSTANCE); } }",
+          }
       allowed:
         - { path: a.ts, code: "if (options.insecure) agent = new https.Agent({ rejectUnauthorized: false })" }
         - { path: a.py, code: "requests.get(url, verify=bundle)  # never verify=False" }
         - { path: a.go, code: "var config = &tls.Config{InsecureSkipVerify: options.Insecure}" }
-        - { path: a.py, code: "def pool():\n    if verify:\n        return None\n    return Pool(cert_reqs=ssl.CERT_NONE)" }
+        - {
+            path: a.py,
+            code: "def pool():\n    if verify:\n        return None\n    return Pool(cert_reqs=ssl.CERT_NONE)",
+          }
         - { path: a_test.go, code: "var config = &tls.Config{InsecureSkipVerify: true}" }
-        - { path: A.java, code: "class A { void checkServerTrusted(X509Certificate[] c, String t) { pins.check(c); } }" }
+        - {
+            path: A.java,
+            code: "class A { void checkServerTrusted(X509Certificate[] c, String t) { pins.check(c); } }",
+          }

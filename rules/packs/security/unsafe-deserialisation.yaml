@@ -22,7 +22,7 @@ rules:
           inside:
             kind: call
             field: function
-            not: { regex: '(?:Safe|Base|Full)Loader' }
+            not: { regex: "(?:Safe|Base|Full)Loader" }
             inside: { stopBy: end, kind: module, regex: '(?m)^\s*import yaml\b' }
       - type: ast-match
         rule:

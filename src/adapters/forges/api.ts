@@ -84,7 +84,6 @@ function sender(options: ApiOptions, host: Host): Api["send"] {
   };
 
   const attempt = async (call: Call): Promise<Reply> => {
-    // Node 20 may collect an `AbortSignal.timeout` that only `any` refers to, and then it never fires.
     const late = new AbortController();
     const timer = setTimeout(() => late.abort(new Error(`nothing came in ${TIMEOUT_MS / 1000} s`)), TIMEOUT_MS);
     try {

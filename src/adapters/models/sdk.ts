@@ -1,4 +1,4 @@
-import type { LanguageModelV3, LanguageModelV3CallOptions, SharedV3ProviderOptions } from "@ai-sdk/provider";
+import type { LanguageModelV4, LanguageModelV4CallOptions, SharedV4ProviderOptions } from "@ai-sdk/provider";
 import * as z from "zod";
 import type { Environment } from "../../core/host.ts";
 import { createFetch, readText } from "../http.ts";
@@ -39,12 +39,12 @@ export function modelFetch(env: Environment): typeof fetch {
 }
 
 interface Extras {
-  readonly providerOptions?: SharedV3ProviderOptions;
-  readonly systemOptions?: SharedV3ProviderOptions;
+  readonly providerOptions?: SharedV4ProviderOptions;
+  readonly systemOptions?: SharedV4ProviderOptions;
 }
 
 /** One request through an AI SDK provider. It sets no temperature, which reasoning models refuse. */
-export async function generate(model: LanguageModelV3, call: Call, extras: Extras = {}): Promise<Completion> {
+export async function generate(model: LanguageModelV4, call: Call, extras: Extras = {}): Promise<Completion> {
   const { content, finishReason, usage, response } = await model.doGenerate({
     prompt: [
       { role: "system", content: call.system, providerOptions: extras.systemOptions },
@@ -67,7 +67,7 @@ export async function generate(model: LanguageModelV3, call: Call, extras: Extra
   };
 }
 
-function responseFormat({ dialect, question }: Call): LanguageModelV3CallOptions["responseFormat"] {
+function responseFormat({ dialect, question }: Call): LanguageModelV4CallOptions["responseFormat"] {
   if (dialect.mode !== "schema") return { type: dialect.mode === "json" ? "json" : "text" };
   return { type: "json", name: question.purpose.replace(/[^\w-]/g, "_"), schema: question.schema };
 }

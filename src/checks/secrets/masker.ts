@@ -1,5 +1,4 @@
 import type { Change, FileChange, Side } from "../../core/change.ts";
-import { groupBy } from "../../core/groups.ts";
 import type { Environment } from "../../core/host.ts";
 import { linesOf, rangeOf, textOf } from "../../core/lines.ts";
 import { MASK } from "../../core/mask.ts";
@@ -118,7 +117,7 @@ export function createMasker(change: Change | null, env: Environment): Masker {
       },
       async search(words: readonly string[], extensions?: readonly string[]): Promise<SearchHit[]> {
         const hits: SearchHit[][] = [];
-        for (const [path, some] of groupBy(await snapshot.search(words, extensions), (hit) => hit.path)) {
+        for (const [path, some] of Map.groupBy(await snapshot.search(words, extensions), (hit) => hit.path)) {
           if (isSecretFile(path)) continue;
           const lines = (await mask(some.map((hit) => hit.text).join("\n"), path)).split("\n");
           hits.push(some.map((hit, index) => ({ ...hit, text: lines[index] ?? "" })));

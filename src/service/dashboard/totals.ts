@@ -1,6 +1,5 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { sql } from "kysely";
-import { groupBy } from "../../core/groups.ts";
 import { type Advice, adviceFor, SIGNALS, type Tally, tallyOf } from "../learning/acceptance.ts";
 import type { FindingRow } from "../store/schema.ts";
 import type { Database } from "../store/store.ts";
@@ -102,10 +101,10 @@ export async function ruleTotals(db: Database, { repository, days }: Period): Pr
     .where("created_at", ">=", startOf(days))
     .groupBy(columns)
     .execute();
-  const byRule = groupBy(groups, ({ forge, source, rule }) => JSON.stringify([forge, source, rule]));
+  const byRule = Map.groupBy(groups, ({ forge, source, rule }) => JSON.stringify([forge, source, rule]));
   return [...byRule.values()].flatMap((both) => {
     const { forge, source, rule, shadow: mode } = both.reduce((a, b) => (b.latest > a.latest ? b : a));
-    return [...groupBy(both, ({ shadow }) => shadow)].map(([shadow, own]) => {
+    return [...Map.groupBy(both, ({ shadow }) => shadow)].map(([shadow, own]) => {
       const tally = tallyOf(own);
       const advice = shadow === mode ? adviceFor(tally, shadow === 1) : null;
       return { repository, forge, source, rule, shadow, tally, advice };

@@ -1,6 +1,5 @@
 import type { Archive } from "../../app/learning.ts";
 import type { PullRequest } from "../../core/forge.ts";
-import { groupBy } from "../../core/groups.ts";
 import type { Finding, Review } from "../../core/review.ts";
 import type { Standing } from "../../publish/standing.ts";
 import { oneLine } from "../../report/findings.ts";
@@ -111,7 +110,7 @@ export async function recordReview(db: Database, pull: Pull, posted: PostedRevie
 async function withChangedCode(rows: readonly FindingRow[], head: string, archive: Archive): Promise<Set<FindingRow>> {
   const changed = new Set<FindingRow>();
   const quoting = rows.filter(({ side, quote }) => side === "new" && quote && quote.length < LONGEST_QUOTE);
-  for (const [path, group] of groupBy(quoting, (row) => row.path ?? "")) {
+  for (const [path, group] of Map.groupBy(quoting, (row) => row.path ?? "")) {
     const earlier = group.filter((row) => row.head !== head);
     const text = earlier.length > 0 ? await archive.textAt(head, path) : null;
     if (text === null) continue;

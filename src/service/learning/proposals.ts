@@ -2,7 +2,6 @@ import type { Archive } from "../../app/learning.ts";
 import { benchOf } from "../../app/rules-bench.ts";
 import { failed, testRule } from "../../calibrate/examples.ts";
 import { digest } from "../../core/digest.ts";
-import { groupBy } from "../../core/groups.ts";
 import type { Host } from "../../core/host.ts";
 import type { Policy } from "../../policy/policy.ts";
 import type { Rule } from "../../policy/rule.ts";
@@ -109,7 +108,7 @@ async function acceptedPaths({ db, home }: Desk, rule: string): Promise<string[]
 }
 
 export async function proposeForFalseAlarms(desk: Desk, all: readonly FalseAlarm[]): Promise<void> {
-  const byRule = groupBy(all, ({ rule }) => rule);
+  const byRule = Map.groupBy(all, ({ rule }) => rule);
   for (const rule of desk.rulebook.policy.rules) {
     const alarms = byRule.get(rule.id)?.filter(({ path }) => rule.covers(path)) ?? [];
     if (rule.builtIn || alarms.length === 0) continue;

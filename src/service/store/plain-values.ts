@@ -1,6 +1,6 @@
 import { type KyselyPlugin, OperationNodeTransformer, type PrimitiveValueListNode, type ValueNode } from "kysely";
 
-/** libsql aborts the process on a boolean and cuts a text at NUL, which PostgreSQL refuses. */
+/** SQLite has no booleans, and PostgreSQL refuses a text that holds NUL. */
 function plain(value: unknown): unknown {
   if (typeof value === "boolean") return Number(value);
   return typeof value === "string" ? value.replaceAll("\0", "\uFFFD") : value;

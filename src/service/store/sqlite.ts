@@ -1,6 +1,7 @@
+import { DatabaseSync, type SQLInputValue } from "node:sqlite";
 import { type Dialect, type DialectAdapter, SqliteAdapter, SqliteDialect, type SqliteStatement } from "kysely";
-import Database from "libsql";
 
+const SQLITE_BUSY = 5;
 const KEPT_STATEMENTS = 200;
 
 class TransactionalAdapter extends SqliteAdapter {
@@ -17,18 +18,17 @@ class TransactionalDialect extends SqliteDialect {
 }
 
 export function sqliteDialect(path: string): Dialect {
-  const database = new Database(path);
-  database.exec("pragma busy_timeout = 10000; pragma journal_mode = wal; pragma synchronous = full");
-  // A statement's native memory is freed only when its small handle happens to be collected.
+  const database = new DatabaseSync(path, { timeout: 10_000 });
+  database.exec("pragma journal_mode = wal; pragma synchronous = full");
   const statements = new Map<string, SqliteStatement>();
   const prepare = (text: string): SqliteStatement => {
     // A transaction that reads first cannot wait for the write lock later: it fails at once.
     const statement = database.prepare(text === "begin" ? "begin immediate" : text);
     return {
       reader: statement.columns().length > 0,
-      all: (values) => statement.all(values),
-      run: (values) => statement.run(values),
-      iterate: (values) => statement.iterate(values),
+      all: (values) => statement.all(...(values as SQLInputValue[])),
+      run: (values) => statement.run(...(values as SQLInputValue[])),
+      iterate: (values) => statement.iterate(...(values as SQLInputValue[])),
     };
   };
   return new TransactionalDialect({
@@ -46,14 +46,14 @@ export function sqliteDialect(path: string): Dialect {
 
 /** Takes a lock that the system drops when this process ends, however it ends. Null if another process holds it. */
 export function lockFile(path: string): { release(): void } | null {
-  const database = new Database(path);
+  // A process that has just been killed may take a moment to go.
+  const database = new DatabaseSync(path, { timeout: 1000 });
   try {
-    // A process that has just been killed may take a moment to go.
-    database.exec("pragma busy_timeout = 1000; begin exclusive");
+    database.exec("begin exclusive");
     return { release: () => database.close() };
   } catch (error) {
     database.close();
-    if ((error as { code?: string }).code === "SQLITE_BUSY") return null;
+    if ((error as { errcode?: number }).errcode === SQLITE_BUSY) return null;
     throw error;
   }
 }

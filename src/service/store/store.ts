@@ -1,6 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type Dialect, Kysely, Migrator } from "kysely";
+import { type Dialect, Kysely } from "kysely";
+import { Migrator } from "kysely/migration";
 import { messageOf, PlumblineError } from "../../core/error.ts";
 import type { Queue } from "../queue/queue.ts";
 import { MIGRATIONS } from "./migrations/registry.ts";

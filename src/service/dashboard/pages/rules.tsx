@@ -1,4 +1,3 @@
-import { groupBy } from "../../../core/groups.ts";
 import { acceptanceOf, falseAlarmsOf, sumOf } from "../../learning/acceptance.ts";
 import { AdviceBadge, byUrgency } from "../advice.tsx";
 import { type Choices, Filter, type Paged, Pager } from "../controls.tsx";
@@ -62,7 +61,7 @@ export function RulesPage({ visit, totals, list, repositories, days }: Props): H
           A rule is listed once it has found something, in shadow mode too.
         </Empty>
       )}
-      {[...groupBy(totals, ({ repository, forge }) => `${forge} ${repository}`).values()].map((own) => {
+      {[...Map.groupBy(totals, ({ repository, forge }) => `${forge} ${repository}`).values()].map((own) => {
         const acceptance = acceptanceOf(sumOf(own.filter(({ shadow }) => !shadow).map(({ tally }) => tally)));
         return (
           <section>

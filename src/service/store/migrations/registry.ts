@@ -1,4 +1,4 @@
-import type { Migration } from "kysely";
+import type { Migration } from "kysely/migration";
 import * as history from "./001-history.ts";
 import * as work from "./002-work.ts";
 import * as learning from "./003-learning.ts";
