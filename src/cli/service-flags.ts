@@ -12,7 +12,7 @@ import { addReviewFlags, type ReviewFlags, reviewOptionsOf } from "./review-flag
 import type { Terminal } from "./terminal.ts";
 import { count, duration, oneOf } from "./values.ts";
 
-export const SERVICE_GROUP = "Service (each also as a variable, such as PLUMBLINE_DATA_DIR):";
+const SERVICE_GROUP = "Service (each also as a variable, such as PLUMBLINE_DATA_DIR):";
 
 export interface WorkFlags
   extends ReviewFlags,

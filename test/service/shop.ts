@@ -10,7 +10,7 @@ const RULES = `rules:
     actions: [{ type: comment, content: Parse it instead. }, { type: block }]
 `;
 
-export const cart = (line) => ({ "src/cart.ts": `export function last(items) {\n  ${line}\n}\n` });
+const cart = (line) => ({ "src/cart.ts": `export function last(items) {\n  ${line}\n}\n` });
 export const BASE = { ".review-rules.yaml": RULES, ...cart("return 0;") };
 /** Breaks the blocking rule. */
 export const BLOCKED = cart("return eval(items);");

@@ -11,7 +11,7 @@ import pg from "pg";
 // PostgreSQL refuses to run as root.
 const OWNER = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
 
-export async function freePort() {
+async function freePort() {
   const server = createServer();
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.address();

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 
 const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
-export const ALPHANUMERIC = `${LETTERS}0123456789`;
+const ALPHANUMERIC = `${LETTERS}0123456789`;
 const HEX = "0123456789abcdef";
 
 /** Characters that look random and are the same on every run, so that no file has to hold a secret. */
