@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { jsonServer } from "../support/loopback.ts";
+import { endpointOf } from "../../src/adapters/models/endpoints.ts";
+import { jsonServer, sendJson } from "../support/loopback.ts";
 import { modelEndpoint, raw } from "../support/model-endpoint.ts";
 import { closedQuestion, KEY, modelWith, YES } from "../support/questions.ts";
 import { FAKES } from "./provider-fakes.ts";
@@ -91,6 +92,44 @@ it("sets Ollama's context size, and does not let it cut a prompt", async () => {
   expect((await small.ask(long)).reason).toContain("--context-tokens");
   const byUrl = { model: `http://${env.OLLAMA_HOST}/api/chat`, modelName: "qwen2:7b", contextTokens: 16_384 };
   expect(await (await modelWith(byUrl, { PLUMBLINE_API_KEY: KEY })).ask(long)).toMatchObject({ ok: true });
+});
+
+it("lets an Ollama model think when it ignores the schema without", async () => {
+  const url = await jsonServer(({ body }, response) => {
+    const message = { role: "assistant", content: body.think === false ? "It leaks." : JSON.stringify(YES) };
+    sendJson(response, 200, {
+      model: "m",
+      created_at: "2027-01-01T00:00:00Z",
+      message,
+      done: true,
+      done_reason: "stop",
+    });
+  });
+  const model = await modelWith({ model: "ollama/m" }, { OLLAMA_HOST: url });
+  expect(await model.ask(closedQuestion())).toMatchObject({ value: YES });
+});
+
+it.each([
+  ["bedrock", "amazon.nova-pro-v1:0", "malformed_tool_use", "guardrail_intervened"],
+  ["google", "gemini-2.5-pro", "MALFORMED_FUNCTION_CALL", "SAFETY"],
+  ["anthropic", "claude-sonnet-4-5", "schema_enforcement_failed", "refusal"],
+])("asks %s once more after a malformed reply, but not after a filtered one", async (provider, name, ...ends) => {
+  const [malformed, filtered] = await Promise.all(
+    ends.map(async (finish) => {
+      const { env, requests } = await FAKES[provider](finish);
+      await (await modelWith({ model: `${provider}/${name}` }, env)).ask(closedQuestion());
+      return requests.length;
+    }),
+  );
+  expect(malformed).toBe(filtered + 1);
+});
+
+it.each([
+  ["eu-west-1", "amazonaws.com"],
+  ["eusc-de-east-1", "amazonaws.eu"],
+  ["cn-north-1", "amazonaws.com.cn"],
+])("finds Bedrock's address in %s", (region, domain) => {
+  expect(endpointOf("bedrock/m", "", { AWS_REGION: region }).url).toBe(`https://bedrock-runtime.${region}.${domain}`);
 });
 
 describe("choosing a model", () => {

@@ -37,6 +37,8 @@ interface Step {
 }
 
 const MAX_REPLY_TOKENS = 16_384;
+/** How Bedrock, Gemini and Anthropic say that a reply broke its format. Unlike a filter's refusal, that may not recur. */
+const MALFORMED = /^(?:malformed_|schema_enforcement_failed)/i;
 /** The failures that are tried again. Silence weighs more, because it is slow to show and seldom passes. */
 const STRAIN: Partial<Record<FailureKind, number>> = { rate: 1, outage: 1, silence: 2 };
 /** Below the gate's limit, so that one question that always fails does not end the others. */
@@ -111,7 +113,7 @@ export function openClient(endpoint: Endpoint, run: Run): (question: Question) =
     };
     if (finish === "length")
       return unusable("It was cut at the length limit.", { replyTokens: attempt.replyTokens * 2 });
-    if (finish === "other") return unusable(`It ended with ${finishReason}.`, null);
+    if (finish === "other") return unusable(`It ended with ${finishReason}.`, MALFORMED.test(finishReason) ? {} : null);
     const reading = readReply(text, question.check);
     if ("problem" in reading) {
       // Some endpoints accept a schema and ignore it.

@@ -31,7 +31,8 @@ const PLACES: Readonly<Record<string, (env: Environment) => Place>> = {
   },
   bedrock: (env) => {
     const region = awsRegion(env);
-    const url = urlIn(env, "AWS_ENDPOINT_URL_BEDROCK_RUNTIME") || `https://bedrock-runtime.${region}.amazonaws.com`;
+    const domain = `amazonaws.${region.startsWith("cn-") ? "com.cn" : region.startsWith("eusc-") ? "eu" : "com"}`;
+    const url = urlIn(env, "AWS_ENDPOINT_URL_BEDROCK_RUNTIME") || `https://bedrock-runtime.${region}.${domain}`;
     const place = hosted("bedrock", env, ["AWS_BEARER_TOKEN_BEDROCK"], url);
     const keyVariable = "AWS_BEARER_TOKEN_BEDROCK (or AWS_ACCESS_KEY_ID with AWS_SECRET_ACCESS_KEY)";
     const hasKey = place.key || (env.AWS_ACCESS_KEY_ID && env.AWS_SECRET_ACCESS_KEY);

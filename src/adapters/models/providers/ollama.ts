@@ -11,6 +11,8 @@ export function connect({ url, key, model, contextTokens }: Endpoint, env: Envir
     const native = {
       truncate: false,
       shift: false,
+      // The SDK turns thinking off, and Ollama then ignores the schema for some models. A repair leaves it to the model.
+      ...(call.turns.length > 1 && { think: undefined }),
       ...(call.logprobs && { logprobs: true, top_logprobs: ALTERNATIVES }),
       options: { num_ctx: contextTokens, num_predict: call.replyTokens },
     };
