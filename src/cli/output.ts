@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir, truncate, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { messageOf, PlumblineError } from "../core/error.ts";
 import type { Review } from "../core/review.ts";
@@ -12,6 +12,8 @@ export async function deliver(text: string, path: string | undefined, terminal: 
     await mkdir(dirname(target), { recursive: true });
     await writeFile(target, text);
   } catch (error) {
+    // A report that a full disk cut short could pass for a whole one with fewer findings.
+    if ((error as NodeJS.ErrnoException).syscall === "write") await truncate(target).catch(() => {});
     terminal.print(text);
     throw new PlumblineError(`Cannot write ${path}: ${messageOf(error)}`, "The result is on standard output instead.");
   }

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { PlumblineError } from "../core/error.ts";
+import { messageOf, PlumblineError } from "../core/error.ts";
 import { printableText } from "../report/terminal.ts";
 import { operatorEnvironment } from "./environment.ts";
 import { openTerminal, type Terminal } from "./terminal.ts";
@@ -35,10 +35,11 @@ export async function programFor(terminal: Terminal, first?: string): Promise<Co
   return program;
 }
 
-/** Ctrl-C and SIGTERM cancel the work. A command that must drain first removes these listeners and sets its own. */
+/** Ctrl-C, SIGTERM and a closed terminal cancel the work. A command that must drain first removes these listeners and sets its own. */
 function cancelOnSignals(): AbortSignal {
   const controller = new AbortController();
   for (const [name, code] of [
+    ["SIGHUP", 129],
     ["SIGINT", 130],
     ["SIGTERM", 143],
   ] as const) {
@@ -50,11 +51,29 @@ function cancelOnSignals(): AbortSignal {
   return controller.signal;
 }
 
+const NO_ROOM = "Free some space, or set TMPDIR or XDG_CACHE_HOME to a folder on another disk.";
+const NO_ACCESS = "Check that you may use that path. TMPDIR and XDG_CACHE_HOME move the files that Plumbline writes.";
+/** Failures of the machine, which can strike any call and are no fault of ours. */
+const MACHINE_ADVICE: ReadonlyMap<unknown, string> = new Map([
+  ["ENOSPC", NO_ROOM],
+  ["EDQUOT", NO_ROOM],
+  ["EROFS", NO_ACCESS],
+  ["EACCES", NO_ACCESS],
+  ["EMFILE", "Raise the limit on open files, with `ulimit -n`."],
+]);
+
+function adviceOn(error: unknown): string | undefined {
+  if (error instanceof PlumblineError) return error.advice;
+  const { code, syscall }: Partial<NodeJS.ErrnoException> = Object(error);
+  if (syscall === "uv_cwd") return "Change to a folder that exists.";
+  return MACHINE_ADVICE.get(code);
+}
+
 function explain(error: unknown): string {
-  const text =
-    error instanceof PlumblineError
-      ? `error: ${error.message}\n help: ${error.advice}`
-      : `error: ${error instanceof Error ? error.stack : error}\n help: This is a fault in Plumbline. Please report it with the lines above.`;
+  const advice = adviceOn(error);
+  const text = advice
+    ? `error: ${messageOf(error)}\n help: ${advice}`
+    : `error: ${error instanceof Error ? error.stack : error}\n help: This is a fault in Plumbline. Please report it with the lines above.`;
   // Messages quote paths and servers' replies, which must not drive the terminal.
   return printableText(text);
 }
@@ -65,9 +84,11 @@ export async function run(args: readonly string[]): Promise<number> {
   // A reader that closes the pipe early, such as `head`, leaves the verdict as it is.
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
     if (error.code === "EPIPE") return;
-    process.stderr.write(`error: Cannot write the output: ${error.message}\n`);
+    process.stderr.write(`error: Cannot write the output: ${error.message}\n help: Send it to another file or disk.\n`);
     process.exit(COULD_NOT_RUN);
   });
+  // There is nowhere to report this, and left unhandled it exits 1, which says that a finding blocks.
+  process.stderr.on("error", () => {});
   let terminal: ReturnType<typeof openTerminal> | undefined;
   try {
     terminal = openTerminal({ cwd: process.cwd(), env: operatorEnvironment(), signal });

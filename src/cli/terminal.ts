@@ -1,6 +1,6 @@
-import { readFile } from "node:fs/promises";
+import { createReadStream } from "node:fs";
 import { resolve } from "node:path";
-import { buffer } from "node:stream/consumers";
+import { addAbortSignal } from "node:stream";
 import { messageOf, PlumblineError } from "../core/error.ts";
 import type { Host } from "../core/host.ts";
 
@@ -76,13 +76,26 @@ export function openTerminal(host: Omit<Host, "progress">): Terminal & { close()
   };
 }
 
+/** As much as the largest change. Without it, a pipe that never ends would take all memory. */
+const MAX_INPUT_MB = 200;
+
 /** The file that a flag names; `-` is standard input. */
 export async function readInput(path: string, flag: string, host: Host): Promise<Buffer> {
+  const source = path === "-" ? process.stdin : createReadStream(resolve(host.cwd, path));
+  const chunks: Buffer[] = [];
+  let room = MAX_INPUT_MB * 2 ** 20;
   try {
-    return await (path === "-" ? buffer(process.stdin) : readFile(resolve(host.cwd, path)));
+    for await (const chunk of addAbortSignal(host.signal, source)) {
+      room -= chunk.length;
+      if (room < 0) break;
+      chunks.push(chunk);
+    }
   } catch (error) {
     throw new PlumblineError(`Cannot read ${path}: ${messageOf(error)}`, `Give ${flag} a readable file.`);
   }
+  if (room >= 0) return Buffer.concat(chunks);
+  const name = path === "-" ? "Standard input" : path;
+  throw new PlumblineError(`${name} is larger than ${MAX_INPUT_MB} MB`, `Give ${flag} a smaller part of it.`);
 }
 
 export async function readTextInput(path: string, flag: string, host: Host): Promise<string> {
