@@ -54,12 +54,13 @@ export function prefilterOf(pattern: string): (text: string) => boolean {
 }
 
 /** Tokens that can match a line break, or that change what `.`, `^` and `$` mean. */
-const MAY_SPAN_LINES = /^\[\^|^\(\?[a-zA-Z-]*[smx]|\\[^\W_bwdSt]|\[:|[^ -~]/;
+const MAY_SPAN_LINES = /^\[\^|^\(\?[a-zA-Z-]*[smx]|\\[^\W_bwdSt]|\[:|\\t-|[^ -~]/;
 
 /** True only if the pattern describes a whole text, from `^` to `$`, that has no line break. */
 export function isOneWholeLine(pattern: string): boolean {
   const tokens: string[] = pattern.match(TOKEN) ?? [];
-  if (tokens[0] !== "^" || tokens.at(-1) !== "$" || QUANTIFIER.test(tokens[1] ?? "")) return false;
+  const second = tokens.slice(1).find((token) => !FLAGS.test(token));
+  if (tokens[0] !== "^" || tokens.at(-1) !== "$" || QUANTIFIER.test(second ?? "")) return false;
   let depth = 0;
   return tokens.every((token) => {
     if (token.startsWith("(") && !FLAGS.test(token)) depth++;

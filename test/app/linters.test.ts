@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { lint } from "../../src/app/linters.ts";
+import { readOutput } from "../../src/checks/linters/output.ts";
 import { locator } from "../../src/checks/linters/paths.ts";
 import { MASK } from "../../src/core/mask.ts";
 import { linterSettings } from "../../src/policy/linter-settings.ts";
@@ -210,4 +211,9 @@ describe.each([
   it.skipIf(!installed)("leaves a gap for a file that does not parse", { timeout: 180_000 }, async () => {
     expect((await check(`${before}(((\n`)).gaps).toHaveLength(1);
   });
+});
+
+it("takes a line number that is too large to hold for no line", () => {
+  const xml = '<checkstyle><file name="a"><error line="1e999" message="m"/></file></checkstyle>';
+  expect(readOutput(xml)).toMatchObject([{ line: null, endLine: null }]);
 });

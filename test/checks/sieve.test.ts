@@ -13,12 +13,23 @@ test.each(["^eval$", "^(?:a|b)\\.c *= *\\w+$", "^(?i)todo\\b.*$"])("%s is one wh
   expect(isOneWholeLine(pattern)).toBe(true);
 });
 
-test.each(["eval", "^a", "^a|b$", "^a\\sb$", "^a[^;]b$", "^(?s)a.b$", "^(?m)a$", "^a\\nb$", "^a\nb$", "^?a$", "^a\\$"])(
-  "%j may be part of a longer text, or span lines",
-  (pattern) => {
-    expect(isOneWholeLine(pattern)).toBe(false);
-  },
-);
+test.each([
+  "eval",
+  "^a",
+  "^a|b$",
+  "^a\\sb$",
+  "^a[^;]b$",
+  "^(?s)a.b$",
+  "^(?m)a$",
+  "^a\\nb$",
+  "^a\nb$",
+  "^?a$",
+  "^a\\$",
+  "^(?i)?a$",
+  "^[\\t-z]+$",
+])("%j may be part of a longer text, or span lines", (pattern) => {
+  expect(isOneWholeLine(pattern)).toBe(false);
+});
 
 test("a match of one line is looked for only when the changed lines have its text", async () => {
   const rule = await astRule({ kind: "identifier", regex: "^eval$" });

@@ -36,7 +36,7 @@ function priorityOf(severity: string): Priority {
 }
 
 export function diagnostic(written: Written): Diagnostic {
-  const line = written.line && written.line >= 1 ? Math.trunc(written.line) : null;
+  const line = written.line && written.line >= 1 && written.line < Infinity ? Math.trunc(written.line) : null;
   return {
     tool: written.tool || null,
     code: String(written.code ?? "") || null,
