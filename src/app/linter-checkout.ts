@@ -2,13 +2,12 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, realpath, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { UNSAFE_PATH } from "../adapters/git/folder.ts";
 import { isSecretFile } from "../checks/secrets/secret-files.ts";
 import type { FileChange } from "../core/change.ts";
 import type { Snapshot, Subject } from "../core/snapshot.ts";
 
 const FILES_AT_ONCE = 500;
-/** A commit can be crafted to hold paths that git itself would refuse to check out. */
-const UNSAFE = /(?:^|[\\/])(?:\.\.|\.git)(?:[\\/]|$)/i;
 
 async function holds(root: string, file: FileChange): Promise<boolean> {
   if (file.status === "removed") return !existsSync(join(root, file.path));
@@ -28,7 +27,7 @@ async function holdsChange(root: string, files: readonly FileChange[]): Promise<
 }
 
 async function layOut(snapshot: Snapshot, folder: string, root: string | null, signal: AbortSignal): Promise<void> {
-  const paths = (await snapshot.list()).filter((path) => !UNSAFE.test(path) && !isSecretFile(path));
+  const paths = (await snapshot.list()).filter((path) => !UNSAFE_PATH.test(path) && !isSecretFile(path));
   for (let first = 0; first < paths.length; first += FILES_AT_ONCE) {
     signal.throwIfAborted();
     for (const [path, text] of await snapshot.read(paths.slice(first, first + FILES_AT_ONCE))) {

@@ -9,6 +9,8 @@ const en = {
   undelivered: "The review could not be posted",
   blockers: (count: number): string => counted(count, "blocking finding"),
   incompleteBecause: "This review is incomplete, so it may have missed problems.",
+  size: (files: number, added: number, removed: number): string =>
+    `The change adds ${counted(added, "line")} and removes ${grouped(removed)}, in ${counted(files, "file")}.`,
   noFindings: "No findings.",
   priorities: { P0: "must fix", P1: "should fix", P2: "optional", info: "" },
   blocking: "blocking",
@@ -61,6 +63,8 @@ const zh: Wording = {
   undelivered: "评审结果未能发布",
   blockers: (count) => `${count} 个阻塞问题`,
   incompleteBecause: "本次评审不完整，可能遗漏问题。",
+  size: (files, added, removed) =>
+    `本次变更涉及 ${grouped(files)} 个文件，新增 ${grouped(added)} 行，删除 ${grouped(removed)} 行。`,
   noFindings: "未发现问题。",
   priorities: { P0: "必须修复", P1: "建议修复", P2: "可选", info: "" },
   blocking: "阻塞",
@@ -110,6 +114,8 @@ const ja: Wording = {
   undelivered: "レビューを投稿できませんでした",
   blockers: (count) => `ブロックする指摘 ${count} 件`,
   incompleteBecause: "このレビューは完了していないため、問題を見落としている可能性があります。",
+  size: (files, added, removed) =>
+    `${grouped(files)} ファイルで ${grouped(added)} 行を追加し、${grouped(removed)} 行を削除する変更です。`,
   noFindings: "指摘はありません。",
   priorities: { P0: "修正必須", P1: "修正推奨", P2: "任意", info: "" },
   blocking: "ブロック",

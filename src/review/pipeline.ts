@@ -7,6 +7,7 @@ import type { Steps } from "../core/question.ts";
 import type { FileCoverage, Review } from "../core/review.ts";
 import type { Subject } from "../core/snapshot.ts";
 import type { Policy } from "../policy/policy.ts";
+import { wordingFor } from "../report/wording.ts";
 import { languageOf } from "../syntax/languages.ts";
 import type { Effort } from "./effort.ts";
 import type { Observations } from "./observations.ts";
@@ -63,10 +64,10 @@ function hiddenGaps({ subject, policy }: Job): string[] {
   );
 }
 
-function sizeOf(files: readonly FileChange[]): string {
+function sizeOf(files: readonly FileChange[], language: string): string {
   const lines = (side: "added" | "removed"): number =>
     files.flatMap((file) => file.edits).reduce((sum, edit) => sum + edit[side].length, 0);
-  return files.length === 0 ? "" : `+${lines("added")} −${lines("removed")}`;
+  return files.length === 0 ? "" : wordingFor(language).size(files.length, lines("added"), lines("removed"));
 }
 
 /** The whole review, for every interface. The caller answers its questions and fills in `usage`. */
@@ -102,7 +103,7 @@ export async function* reviewSteps(job: Job): Steps<Review> {
     status,
     reason,
     verdict,
-    summary: observed.summary || sizeOf(change.files),
+    summary: observed.summary || sizeOf(change.files, language),
     praise: observed.praise,
     language,
     model: reader?.name ?? null,
