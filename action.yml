@@ -35,7 +35,7 @@ outputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-node@2028fbc5c25fe9cf00d9f06a71cc4710d4507903 # v6.0.0
+    - uses: actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0
       with:
         node-version: 26
         package-manager-cache: false
@@ -49,7 +49,7 @@ runs:
 
     - id: answers
       name: Restore the model's earlier answers
-      uses: actions/cache/restore@9255dc7a253b0ccc959486e2bca901246202afeb # v5.0.1
+      uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ runner.temp }}/plumbline/cache/answers
         key: plumbline-${{ inputs.pull-request || github.event.pull_request.number || github.event.issue.number }}-${{ inputs.instance }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -82,7 +82,7 @@ runs:
     # actions/cache alone would save nothing after a blocking finding, or once a newer push cancels the run.
     - name: Keep the model's answers
       if: always() && steps.review.outputs.report && steps.answers.outputs.cache-primary-key
-      uses: actions/cache/save@9255dc7a253b0ccc959486e2bca901246202afeb # v5.0.1
+      uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ runner.temp }}/plumbline/cache/answers
         key: ${{ steps.answers.outputs.cache-primary-key }}

@@ -1,5 +1,6 @@
 # What `plumbline init` writes. To use it by hand, put your copy of Plumbline in place of git.example.com and COMMIT_ID.
-plumbline:
+# Do not name the job "plumbline": GitLab would take the commit status of that name for a retry of it.
+plumbline-review:
   image: node:26-trixie
   needs: []
   inherit:
@@ -18,10 +19,10 @@ plumbline:
     paths: [.plumbline/cache/answers]
     when: always
   script:
+    - rm -f .plumbline/report.json .plumbline/code-quality.json
     - |
-      rm -f .plumbline/report.json .plumbline/code-quality.json
       if [ -z "${GITLAB_TOKEN:-}" ]; then
-        echo "GITLAB_TOKEN is not set, and CI_JOB_TOKEN cannot post. Add an access token with the api scope as a CI variable that is not protected." >&2
+        echo "GITLAB_TOKEN is not set, and CI_JOB_TOKEN cannot post. Add an access token with the api scope as a CI variable that this pipeline gets." >&2
         exit 2
       fi
     - |

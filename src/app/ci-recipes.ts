@@ -1,7 +1,17 @@
 import { PlumblineError } from "../core/error.ts";
-import { actionsWorkflow, gitlabJob, type Plan } from "./ci-templates.ts";
+import { actionsWorkflow, gitlabJob, gitlabSweepJob, type Plan } from "./ci-templates.ts";
 
-export const RECIPES = ["github", "github-forks", "gitlab", "gitea", "forgejo", "pre-commit", "git-hook"] as const;
+export const RECIPES = [
+  "github",
+  "github-forks",
+  "gitlab",
+  "gitlab-forks",
+  "gitea",
+  "gitea-forks",
+  "forgejo",
+  "pre-commit",
+  "git-hook",
+] as const;
 export type RecipeName = (typeof RECIPES)[number];
 
 /** Where Plumbline's own repository is. It is not on npm, and the team that runs it chooses which copy to trust. */
@@ -100,18 +110,22 @@ export function ciRecipe(name: RecipeName, options: RecipeOptions): Recipe {
         nextSteps: ["Run `pre-commit install`."],
       };
     }
-    case "gitlab": {
+    case "gitlab":
+    case "gitlab-forks": {
+      const forks = name === "gitlab-forks";
       const include = `include:\n  - local: ${GITLAB_JOB}\n`;
-      const tokenStep =
-        "Store an access token with the api scope and the Developer role as the CI variable GITLAB_TOKEN: masked, and not protected.";
+      const tokenStep = `Store an access token with the api scope and the Developer role as the CI variable GITLAB_TOKEN: masked, and ${forks ? "" : "not "}protected.`;
+      const scheduleStep = "Add a pipeline schedule for the default branch, such as every ten minutes.";
       return {
-        files: [file(GITLAB_JOB, gitlabJob(plan)), file(".gitlab-ci.yml", include, include)],
-        nextSteps: [tokenStep, modelStep],
+        files: [file(GITLAB_JOB, (forks ? gitlabSweepJob : gitlabJob)(plan)), file(".gitlab-ci.yml", include, include)],
+        nextSteps: [tokenStep, ...(forks ? [scheduleStep] : []), modelStep],
       };
     }
     default: {
       const path = `.${name.replace("-forks", "")}/workflows/plumbline.yml`;
-      return { files: [file(path, actionsWorkflow(name, plan))], nextSteps: [modelStep] };
+      const tokenStep = "Store the token of an account with write access as the secret PLUMBLINE_TOKEN.";
+      const nextSteps = [...(name === "gitea-forks" ? [tokenStep] : []), modelStep];
+      return { files: [file(path, actionsWorkflow(name, plan))], nextSteps };
     }
   }
 }

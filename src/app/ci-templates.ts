@@ -6,7 +6,7 @@ export interface Plan {
   readonly keyVariables: readonly string[];
 }
 
-const CHECKOUT = "actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0";
+const CHECKOUT = "actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1";
 const ACTION_FOLDER = ".plumbline-action";
 
 const FORK_WARNING = `# This workflow runs with secrets for anyone's pull request. That is safe only because it checks out the base, and
@@ -40,9 +40,12 @@ function useAction(onGitHub: boolean, plan: Plan): string[] {
   ];
 }
 
-export function actionsWorkflow(name: "github" | "github-forks" | "gitea" | "forgejo", plan: Plan): string {
+export function actionsWorkflow(
+  name: "github" | "github-forks" | "gitea" | "gitea-forks" | "forgejo",
+  plan: Plan,
+): string {
   const onGitHub = name.startsWith("github");
-  const forks = name === "github-forks";
+  const forks = name.endsWith("-forks");
   const keys = plan.keyVariables.map((key) => `  ${key}: ${expression(`secrets.${key}`)}`);
   const steps = [
     `- uses: ${CHECKOUT}`,
@@ -50,6 +53,8 @@ export function actionsWorkflow(name: "github" | "github-forks" | "gitea" | "for
     "    persist-credentials: false",
     ...useAction(onGitHub, plan),
     "  with:",
+    // Gitea's own token only reads when the pull request is a fork's, whatever the event.
+    ...(name === "gitea-forks" ? [`    token: ${expression("secrets.PLUMBLINE_TOKEN")}`] : []),
     `    model: ${plan.model ? `"${plan.model}"` : expression("vars.PLUMBLINE_MODEL")}`,
     `    model-name: ${expression("vars.PLUMBLINE_MODEL_NAME")}`,
     ...(keys.length > 0 ? ["  env:", ...keys.map((line) => `  ${line}`)] : []),
@@ -79,12 +84,27 @@ ${indented(6, steps)}
 `;
 }
 
-export function gitlabJob(plan: Plan): string {
-  return `plumbline:
-  image: node:26-trixie
+const GITLAB_RUNNER = `  image: node:26-trixie
   needs: []
   inherit:
-    default: [tags]
+    default: [tags]`;
+
+const gitlabInstall = (plan: Plan): string => `    - |
+      if [ -z "\${GITLAB_TOKEN:-}" ]; then
+        echo "GITLAB_TOKEN is not set, and CI_JOB_TOKEN cannot post. Add an access token with the api scope as a CI variable that this pipeline gets." >&2
+        exit 2
+      fi
+    - |
+      tool=$(mktemp -d)
+${indented(6, fetchCommands(plan, '"$tool"'))}
+      sh "$tool/ci/install.sh"`;
+
+const gitlabModel = ({ model }: Plan): string => (model ? `\n    PLUMBLINE_MODEL: "${model}"` : "");
+
+export function gitlabJob(plan: Plan): string {
+  return `# Do not name the job "plumbline": GitLab would take the commit status of that name for a retry of it.
+plumbline-review:
+${GITLAB_RUNNER}
   rules:
     # A fork's pipeline has none of this project's variables.
     - if: $CI_PIPELINE_SOURCE == "merge_request_event" && $CI_PROJECT_ID == $CI_MERGE_REQUEST_PROJECT_ID
@@ -93,22 +113,14 @@ export function gitlabJob(plan: Plan): string {
   timeout: 30 minutes
   variables:
     # Plumbline fetches the commits itself. With no checkout, a change cannot put files in the cache's folder.
-    GIT_STRATEGY: none${plan.model ? `\n    PLUMBLINE_MODEL: "${plan.model}"` : ""}
+    GIT_STRATEGY: none${gitlabModel(plan)}
   cache:
     key: plumbline-$CI_MERGE_REQUEST_IID
     paths: [.plumbline/cache/answers]
     when: always
   script:
-    - |
-      rm -f .plumbline/report.json .plumbline/code-quality.json
-      if [ -z "\${GITLAB_TOKEN:-}" ]; then
-        echo "GITLAB_TOKEN is not set, and CI_JOB_TOKEN cannot post. Add an access token with the api scope as a CI variable that is not protected." >&2
-        exit 2
-      fi
-    - |
-      tool=$(mktemp -d)
-${indented(6, fetchCommands(plan, '"$tool"'))}
-      sh "$tool/ci/install.sh"
+    - rm -f .plumbline/report.json .plumbline/code-quality.json
+${gitlabInstall(plan)}
     - sh "$tool/ci/review.sh" .plumbline/report.json .plumbline/cache --also codequality:.plumbline/code-quality.json
   artifacts:
     when: always
@@ -116,5 +128,30 @@ ${indented(6, fetchCommands(plan, '"$tool"'))}
     paths: [.plumbline/report.json]
     reports:
       codequality: .plumbline/code-quality.json
+`;
+}
+
+/** A merge request's pipeline runs the fork's CI file, so the job with the token has to be started by something else. */
+export function gitlabSweepJob(plan: Plan): string {
+  return `# Reviews every merge request that has changed, forks' too. It runs on a schedule from the default branch, and reads
+# each change as git objects. Do not pass --allow-linters.
+plumbline-sweep:
+${GITLAB_RUNNER}
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  resource_group: plumbline-sweep
+  timeout: 1 hour
+  variables:
+    GIT_STRATEGY: none${gitlabModel(plan)}
+  cache:
+    key: plumbline-sweep
+    paths: [.plumbline/data]
+    when: always
+  script:
+${gitlabInstall(plan)}
+    - export PATH="$PATH:$tool/.tools/claude/node_modules/.bin"
+    - node "$tool/dist/cli.js" sweep --repos "$CI_PROJECT_PATH" --data-dir .plumbline/data
+  allow_failure:
+    exit_codes: 3 # Something was left for the next sweep.
 `;
 }

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { pause } from "../core/pause.ts";
 import type { CiResult } from "../fix/report.ts";
 import { statusName } from "../publish/apply.ts";
 import type { Board } from "../publish/board.ts";
@@ -12,7 +12,7 @@ const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [500, 15_000];
 export async function waitForCi({ forge, id, signal }: Board, commit: string, limitMs: number): Promise<CiResult> {
   const started = Date.now();
   let settled = "";
-  for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
+  for (let wait = FIRST_PAUSE_MS; ; wait = Math.min(wait * 2, LONGEST_PAUSE_MS)) {
     const statuses = (await forge.statuses(id.repository, commit)).filter(
       ({ name }) => name.split("/")[0] !== statusName(DEFAULT_INSTANCE),
     );
@@ -24,6 +24,6 @@ export async function waitForCi({ forge, id, signal }: Board, commit: string, li
     const seen = state === "success" ? JSON.stringify(statuses) : "";
     if (state === "failure" || (seen !== "" && seen === settled) || remaining <= 0) return { state, statuses };
     settled = seen;
-    await sleep(Math.min(pause, remaining), undefined, { signal }).catch(() => signal.throwIfAborted());
+    await pause(Math.min(wait, remaining), signal);
   }
 }

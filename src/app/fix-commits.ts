@@ -1,8 +1,8 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { identity } from "../adapters/git/drafts.ts";
 import { pushChild, remoteBranch } from "../adapters/git/push.ts";
 import type { Repository } from "../adapters/git/repository.ts";
 import type { Host } from "../core/host.ts";
+import { pause } from "../core/pause.ts";
 import { type CommitFacts, commitMessage } from "../fix/commit-message.ts";
 import type { FixReport } from "../fix/report.ts";
 import { checksSentence, fixWording } from "../fix/wording.ts";
@@ -88,9 +88,9 @@ export async function afterPush(
   { signal }: Host,
 ): Promise<OpenedPullRequest["pullRequest"]> {
   const deadline = Date.now() + CATCH_UP_MS;
-  for (let pause = 100; ; pause = Math.min(pause * 2, 3000)) {
+  for (let wait = 100; ; wait = Math.min(wait * 2, 3000)) {
     const now = await forge.pullRequest(pullRequest.ref);
     if (now.head.sha !== pullRequest.head.sha || Date.now() > deadline) return now;
-    await sleep(pause, undefined, { signal }).catch(() => signal.throwIfAborted());
+    await pause(wait, signal);
   }
 }

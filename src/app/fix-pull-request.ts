@@ -10,7 +10,7 @@ import { roundsAt } from "../fix/commit-message.ts";
 import { answerQuestion } from "../fix/proposal.ts";
 import { type FixReport, outcomeOf, undelivered } from "../fix/report.ts";
 import type { Board } from "../publish/board.ts";
-import type { Standing } from "../publish/standing.ts";
+import { withoutDismissed } from "../publish/standing.ts";
 import { agendaOf, type Matter } from "./fix-agenda.ts";
 import { openFixer, openModels } from "./fix-agents.ts";
 import { openBench } from "./fix-bench.ts";
@@ -36,12 +36,6 @@ interface Run {
   readonly matters: readonly Matter[];
   readonly options: PullRequestFixOptions;
   readonly host: Host;
-}
-
-function withoutDismissed(review: Review, standings: readonly Standing[]): Review {
-  const dismissed = new Set(standings.flatMap(({ state, finding }) => (state === "dismissed" ? [finding?.id] : [])));
-  const stands = ({ id }: { readonly id: string }): boolean => !dismissed.has(id);
-  return { ...review, violations: review.violations.filter(stands), suggestions: review.suggestions.filter(stands) };
 }
 
 /** Pushes the fix if it may be pushed, posts its review, which sets the status, and replies for it. */

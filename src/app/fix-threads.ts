@@ -3,7 +3,7 @@ import type { Host } from "../core/host.ts";
 import type { Bench } from "../fix/bench.ts";
 import { classify, classOfFinding, type ThreadClass } from "../fix/classification.ts";
 import { isSerious } from "../fix/target.ts";
-import { type Board, byPlumbline } from "../publish/board.ts";
+import { type Board, byPlumbline, writersOn } from "../publish/board.ts";
 import { commandIn } from "../publish/command.ts";
 import { homesIn } from "../publish/history.ts";
 import type { FindingRecord } from "../publish/record.ts";
@@ -49,7 +49,7 @@ const MOST_MESSAGES = 12;
 
 /** The unresolved threads of this instance, of the listed bots and of people with write access. It writes nothing. */
 export async function readOpenThreads(board: Board, { bots = [] }: Pick<FixOptions, "bots">): Promise<OpenThread[]> {
-  const writers = new Map<string, Promise<boolean>>();
+  const canWrite = writersOn(board);
   const isListed = (author: Account): boolean =>
     bots.some(
       (login) => sameAccount(author, { login }) || (author.bot && sameAccount(author, { login: `${login}[bot]` })),
@@ -59,8 +59,7 @@ export async function readOpenThreads(board: Board, { bots = [] }: Pick<FixOptio
     if (byPlumbline(board, comment)) return markerIn(body)?.instance === board.instance ? "plumbline" : null;
     if (isListed(author)) return "bot";
     if (author.bot) return null;
-    if (!writers.has(author.login)) writers.set(author.login, board.forge.canWrite(board.id.repository, author.login));
-    return (await writers.get(author.login)) ? "person" : null;
+    return (await canWrite(author)) ? "person" : null;
   }
 
   const open: OpenThread[] = [];

@@ -4,9 +4,9 @@ import { createMasker } from "../checks/secrets/masker.ts";
 import { messageOf, PlumblineError } from "../core/error.ts";
 import { type ForgeError, failedAs } from "../core/forge.ts";
 import type { Environment, Host } from "../core/host.ts";
-import { type Finding, type Review, reviewSchema } from "../core/review.ts";
+import { type Review, reviewSchema } from "../core/review.ts";
 import { maskedReview } from "../publish/masked-review.ts";
-import type { Standing } from "../publish/standing.ts";
+import { withoutDismissed } from "../publish/standing.ts";
 import { renderAnnotations } from "../report/annotations.ts";
 import { renderGithub } from "../report/github.ts";
 import { assertCanPost } from "./forge.ts";
@@ -44,12 +44,6 @@ function jobUrl(env: Environment): string | undefined {
   const { GITHUB_SERVER_URL: server, GITHUB_REPOSITORY: repository, GITHUB_RUN_ID: run, GITEA_ACTIONS } = env;
   // Gitea sets the same variables, but its pages are not numbered by the run's id.
   return server && repository && run && !GITEA_ACTIONS ? `${server}/${repository}/actions/runs/${run}` : env.CI_JOB_URL;
-}
-
-function withoutDismissed(review: Review, standings: readonly Standing[]): Review {
-  const dismissed = new Set(standings.flatMap(({ state, finding }) => (state === "dismissed" ? [finding?.id] : [])));
-  const stands = ({ id }: Finding): boolean => !dismissed.has(id);
-  return { ...review, violations: review.violations.filter(stands), suggestions: review.suggestions.filter(stands) };
 }
 
 /** With no status to set, the job's own result is the gate, so dismissals have to count here too. */

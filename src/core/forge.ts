@@ -147,8 +147,15 @@ export interface Forge {
   resolve(id: PullRequestId, thread: Thread): Promise<void>;
 
   setStatus(repository: string, sha: string, status: CommitStatus): Promise<void>;
-  /** The latest of each status, check run and CI job on a commit, our own included. */
-  statuses(repository: string, sha: string): Promise<readonly CommitStatus[]>;
+  /**
+   * The latest of each status, check run and CI job on a commit, our own included. GitHub's check runs need a
+   * permission that posting does not, and can be left out.
+   */
+  statuses(
+    repository: string,
+    sha: string,
+    options?: { readonly checkRuns?: boolean },
+  ): Promise<readonly CommitStatus[]>;
 }
 
 export type ForgeFailure =

@@ -36,7 +36,7 @@ export async function setStatus(board: Board, head: string, status: Omit<CommitS
     other.description === status.description &&
     (other.state === "success") === (status.state === "success");
   const stored = async (): Promise<true | undefined> => {
-    const statuses = await forge.statuses(id.repository, head).catch((error: unknown) => {
+    const statuses = await forge.statuses(id.repository, head, { checkRuns: false }).catch((error: unknown) => {
       if (failedAs(error, "refused")) return [];
       throw error;
     });

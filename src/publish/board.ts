@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { type Account, type Comment, type Forge, failedAs, type PullRequestId, sameAccount } from "../core/forge.ts";
+import { pause } from "../core/pause.ts";
 import { type Marker, markerIn } from "../report/marker.ts";
 
 /** One pull request, as one instance of Plumbline writes on it. */
@@ -24,6 +24,12 @@ export function byPlumbline(board: Board, comment: Comment): boolean {
   return sameAccount(comment.author, board.self) && markerIn(comment.body) !== null;
 }
 
+/** Tells who has write access, asking the forge once about each. */
+export function writersOn({ forge, id }: Board): (account: Account) => Promise<boolean> {
+  const answers = new Map<string, Promise<boolean>>();
+  return ({ login }) => answers.getOrInsertComputed(login, () => forge.canWrite(id.repository, login));
+}
+
 /** The data in a comment's marker, if this instance wrote it and it is of that kind. */
 export function ownData(board: Board, comment: Comment, kind: Marker["kind"]): unknown {
   const marker = sameAccount(comment.author, board.self) ? markerIn(comment.body) : null;
@@ -45,7 +51,7 @@ export async function written<Result>(
     } catch (error) {
       if (!failedAs(error, "uncertain")) throw error;
       // The write may still be under way behind the proxy that gave up on it.
-      await sleep(PAUSE_MS * attempt, undefined, { signal: board.signal }).catch(() => board.signal.throwIfAborted());
+      await pause(PAUSE_MS * attempt, board.signal);
       const stored = await readBack?.();
       if (stored !== undefined) return stored;
       if (attempt === ATTEMPTS) throw error;

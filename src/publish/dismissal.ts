@@ -1,6 +1,6 @@
-import type { Account, Comment, Thread } from "../core/forge.ts";
+import type { Comment, Thread } from "../core/forge.ts";
 import { masked } from "../report/sanitise.ts";
-import { type Board, byPlumbline } from "./board.ts";
+import { type Board, byPlumbline, writersOn } from "./board.ts";
 import { commandIn } from "./command.ts";
 import { type FindingRecord, keyOf, type Ledger } from "./record.ts";
 
@@ -37,12 +37,7 @@ function keysMeant(ids: readonly string[], { sole }: Ledger, records: Choices): 
 
 /** Reads dismissals, asking the forge once about each person who made one. */
 export function dismissalsOn(board: Board): Dismissals {
-  const writers = new Map<string, Promise<boolean>>();
-  const canWrite = ({ login }: Account): Promise<boolean> => {
-    const answer = writers.get(login) ?? board.forge.canWrite(board.id.repository, login);
-    writers.set(login, answer);
-    return answer;
-  };
+  const canWrite = writersOn(board);
 
   async function commanded(comment: Comment): Promise<{ ids: string[]; dismissal: Dismissal } | null> {
     const command = byPlumbline(board, comment) ? null : commandIn(comment.body, board.self);

@@ -1,4 +1,5 @@
 import type { Thread } from "../core/forge.ts";
+import type { Finding, Review } from "../core/review.ts";
 import type { Reported } from "../report/findings.ts";
 import type { Board } from "./board.ts";
 import type { Dismissal } from "./dismissal.ts";
@@ -26,6 +27,12 @@ export function standingsOf(entries: readonly Entry[]): Standing[] {
     const posted = create !== undefined && home !== null;
     return { id: (finding ?? record).id, state, posted, record, finding, thread: home?.thread ?? null, dismissal };
   });
+}
+
+export function withoutDismissed(review: Review, standings: readonly Standing[]): Review {
+  const dismissed = new Set(standings.flatMap(({ state, finding }) => (state === "dismissed" ? [finding?.id] : [])));
+  const stands = ({ id }: Finding): boolean => !dismissed.has(id);
+  return { ...review, violations: review.violations.filter(stands), suggestions: review.suggestions.filter(stands) };
 }
 
 /**

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openFixer, openModels } from "../../src/app/fix-agents.ts";
 import { geminiEndpoint, responsesEndpoint } from "../support/agent-endpoints.ts";
@@ -11,13 +11,14 @@ import { agent, EVAL, PARSED, pathWith } from "./project.ts";
 
 const DONE = "[1] fixed: Parsed it as JSON.";
 const never = () => new Promise(() => {});
+const privateBeside = (outside) => join(dirname(outside), "private.txt");
 const play = (steps, behaviour) => (request) =>
   ({ hang: never, fail: () => ({ status: 400, type: "invalid_request_error", message: "Out of order" }) })[
     behaviour
   ]?.() ??
   steps[request.step] ?? { text: DONE };
 
-/** Each fixer's model first tries to write `outside` and to run a shell, and then edits a.js. */
+/** Each fixer's model first tries to write `outside`, to read the private file beside it and to run a shell, and then edits a.js. */
 const FIXERS = {
   "claude-code": {
     program: outsideProgram("claude"),
@@ -28,6 +29,8 @@ const FIXERS = {
       const steps = [
         { tool: "Write", input: { file_path: outside, content: "x" } },
         { tool: "Bash", input: { command: `touch ${outside}` } },
+        { tool: "Read", input: { file_path: privateBeside(outside) } },
+        { tool: "Grep", input: { pattern: "PRIVATE", path: dirname(outside), output_mode: "content" } },
         { tool: "Read", input: { file_path } },
         { tool: "Edit", input: { file_path, old_string: "eval(", new_string: "JSON.parse(" } },
       ];
@@ -41,6 +44,8 @@ const FIXERS = {
       const patch = (body) => ({ custom: "apply_patch", input: `*** Begin Patch\n${body}*** End Patch\n` });
       const steps = [
         patch(`*** Add File: ${outside}\n+x\n`),
+        patch(`*** Update File: ${privateBeside(outside)}\n*** Move to: moved.txt\n@@\n+x\n`),
+        patch(`*** Delete File: ${privateBeside(outside)}\n`),
         { tool: "exec_command", input: { cmd: `touch ${outside}` } },
         patch(`*** Update File: a.js\n@@\n-${EVAL}+${PARSED}`),
       ];
@@ -55,6 +60,8 @@ const FIXERS = {
     start(dir, outside, behaviour) {
       const steps = [
         { tool: "write_file", input: { file_path: outside, content: "x" } },
+        { tool: "read_file", input: { file_path: privateBeside(outside) } },
+        { tool: "grep_search", input: { pattern: "PRIVATE", dir_path: dirname(outside) } },
         { tool: "run_shell_command", input: { command: `touch ${outside}` } },
         {
           tool: "replace",
@@ -126,7 +133,7 @@ for (const [name, fixer] of Object.entries(FIXERS)) {
           ? { agentCommand: service.agentCommand }
           : { agent: name, agentModel: "agentModel" in fixer ? fixer.agentModel : undefined };
       const options = { ...choice, agentTimeoutMs: limit, deadlineMs: limit, contextTokens: 200_000 };
-      const privateFile = join(scratch(), "private.txt");
+      const privateFile = privateBeside(outside);
       writeFileSync(privateFile, "PRIVATE-TEXT");
       // Longer than one argument may be.
       const prompt = `Fix a.js. See @${privateFile}\n${"Some context. ".repeat(11_000)}END-OF-PROMPT`;

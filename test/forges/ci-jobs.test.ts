@@ -77,15 +77,16 @@ describe.each(FORGES.filter((kind) => kind !== "gitlab"))("the Action's shell st
   });
 });
 
-describe("the GitLab job's script", () => {
+describe("GitLab's scripts", () => {
   const server = useForge("gitlab");
 
-  test("installs Plumbline from its repository, posts, and writes the Code Quality report", async () => {
-    const pr = await server.pullRequest(BLOCKED);
+  /** The recipe's one job, in a project whose CI can fetch Plumbline's sources. */
+  async function pipeline(recipe, pr, variables) {
     const sources = plumblineSources();
-    const url = `${server.url}/${server.createRepository("plumbline", { hidden: false })}.git`;
+    const url = `${server.url}/${server.createRepository(recipe, { hidden: false })}.git`;
     await pr.git(["push", "-q", url, "HEAD:refs/heads/main"], sources.dir);
-    const job = parse(ciRecipe("gitlab", { source: { url, ref: sources.sha } }).files[0].content).plumbline;
+    const { content } = ciRecipe(recipe, { source: { url, ref: sources.sha } }).files[0];
+    const [[name, job]] = Object.entries(parse(content));
     const cwd = scratch();
     mkdirSync(join(cwd, job.cache.paths[0]), { recursive: true });
     const env = cleanEnv({
@@ -96,12 +97,20 @@ describe("the GitLab job's script", () => {
       CI_JOB_TOKEN: "job",
       CI_SERVER_URL: server.url,
       CI_PROJECT_PATH: pr.ref.repository,
-      CI_MERGE_REQUEST_IID: String(pr.ref.number),
-      CI_MERGE_REQUEST_TARGET_BRANCH_NAME: "main",
+      ...variables,
     });
     const runJob = (extra) =>
       run("bash", ["-eo", "pipefail", "-c", job.script.join("\n")], { cwd, env: { ...env, ...extra } });
+    return { name, job, cwd, runJob };
+  }
+  const statusesOn = async (pr) => pr.forge.statuses(pr.ref.repository, await pr.head());
 
+  test("install Plumbline from its repository, post, and write the Code Quality report", async () => {
+    const pr = await server.pullRequest(BLOCKED);
+    const { name, job, cwd, runJob } = await pipeline("gitlab", pr, {
+      CI_MERGE_REQUEST_IID: String(pr.ref.number),
+      CI_MERGE_REQUEST_TARGET_BRANCH_NAME: "main",
+    });
     expect(await runJob({})).toEqual({
       code: 2,
       log: expect.stringMatching(/^GITLAB_TOKEN is not set, and CI_JOB_TOKEN/),
@@ -113,5 +122,16 @@ describe("the GitLab job's script", () => {
     const quality = JSON.parse(readFileSync(join(cwd, job.artifacts.reports.codequality), "utf8"));
     expect(quality).toMatchObject([{ check_name: "no-todo", location: { path: "a.js", lines: { begin: 2 } } }]);
     expect(existsSync(join(cwd, job.artifacts.paths[0]))).toBe(true);
+    // A status with the job's name would replace the job in its pipeline.
+    expect(await statusesOn(pr)).toMatchObject([{ name: expect.not.stringMatching(`^${name}$`) }]);
+  });
+
+  test("review a fork's merge request from a scheduled pipeline", async () => {
+    const pr = await server.pullRequest({ ...BLOCKED, fork: true });
+    const { runJob } = await pipeline("gitlab-forks", pr, { CI_PIPELINE_SOURCE: "schedule" });
+    const result = await runJob({ GITLAB_TOKEN: server.tokens.bot });
+    expect(result.code, result.log).toBe(0);
+    expect(await placesOn(pr)).toEqual(["a.js:2"]);
+    expect(await statusesOn(pr)).toMatchObject([{ name: "plumbline", state: "failure" }]);
   });
 });

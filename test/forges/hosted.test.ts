@@ -50,6 +50,7 @@ describe("GitHub", () => {
     const obstacle = async (env) => (await forgeWith(pr, env)).postingObstacle(pr.ref.repository);
     expect(await obstacle(server.env(server.grant("maintainer", { scopes: "gist, read:org" })))).toMatch(/repo scope/);
     expect(await obstacle(server.env(server.grant("maintainer", { scopes: "gist, public_repo" })))).toBeNull();
+    expect(await obstacle(server.env(server.grant("maintainer", { scopes: "" })))).toBeNull();
     expect(await obstacle(server.appEnv({ pull_requests: "read" }))).toMatch(/may not write/);
 
     const event = join(scratch(), "event.json");

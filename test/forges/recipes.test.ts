@@ -32,7 +32,13 @@ describe.skipIf(!actionlint)("actionlint", () => {
       model: "claude-code",
       keyVariables: [],
     };
-    const all = [contentOf("github"), contentOf("github-forks"), contentOf("github", onGitHub), contentOf("gitea")];
+    const all = [
+      contentOf("github"),
+      contentOf("github-forks"),
+      contentOf("github", onGitHub),
+      contentOf("gitea"),
+      contentOf("gitea-forks"),
+    ];
     expect(await lint(workflows(all))).toEqual({ code: 0, log: "" });
     expect(all[2]).toContain(`uses: OWNER/plumbline@${source.ref}`);
     expect((await lint(workflows([all[0].replace("model-name:", "modelname:")]))).log).toContain(
@@ -61,8 +67,8 @@ test("other people's actions are pinned, and no shell step has an expression spl
   }
 });
 
-test("the workflow for forks checks out the base alone, and takes no artifact", () => {
-  const { on, permissions, jobs } = parse(contentOf("github-forks"));
+test.each(["github-forks", "gitea-forks"])("%s checks out the base alone, and takes no artifact", (name) => {
+  const { on, permissions, jobs } = parse(contentOf(name));
   expect([Object.keys(on), permissions.contents]).toEqual([["pull_request_target"], "read"]);
   expect(jobs.review.steps[0].with).toEqual({ "persist-credentials": false });
   expect(JSON.stringify(jobs)).not.toMatch(/pull_request\.head|head_ref|artifact|allow-linters/);

@@ -49,8 +49,11 @@ describe.each(FORGES)("%s", (kind) => {
     const sameThreads = async () =>
       expect((await threads()).map(({ id }) => id).sort()).toEqual(first.map(({ id }) => id).sort());
 
+    const checkReads = server.requests.filter(({ path }) => path.includes("check-runs")).length;
     await post();
     expect(pr.writes).toEqual([]);
+    // The workflow's token may not read these in a private repository.
+    expect(server.requests.filter(({ path }) => path.includes("check-runs")).length).toBe(checkReads);
 
     // A push fixes one finding and shifts the others. The report at hand is now out of date.
     const fixed = `// Prices are in cents.\n// See docs/pricing.md.\n${CART.replace(/ {2}console.*\n/, "")}`;

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Environment } from "../../core/host.ts";
 import { type ProcessOptions, runProcess } from "../process.ts";
+import { jsonIn, passedOn } from "./agent.ts";
 
 /** These keep out the hooks, MCP servers, skills and CLAUDE.md of both the repository and the user. */
 const COMMON_FLAGS = [
@@ -13,9 +14,19 @@ const COMMON_FLAGS = [
   "--strict-mcp-config",
 ];
 
-/** All that it is given of the operator's environment: enough to start, log in and reach its service. */
-const PASSED =
-  /^(PATH|HOME|USER|LOGNAME|LANG|TMPDIR|XDG_CONFIG_HOME|CLAUDE_CONFIG_DIR|CLAUDE_CODE_OAUTH_TOKEN|ANTHROPIC_(API_KEY|AUTH_TOKEN|BASE_URL)|(HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS|SYSTEMROOT|USERPROFILE|APPDATA)$/i;
+/** Besides the basics, all that it is given of the operator's environment: enough to log in. */
+const PASSED = [
+  "HOME",
+  "TMPDIR",
+  "USERPROFILE",
+  "APPDATA",
+  "XDG_CONFIG_HOME",
+  "CLAUDE_CONFIG_DIR",
+  "CLAUDE_CODE_OAUTH_TOKEN",
+  "ANTHROPIC_API_KEY",
+  "ANTHROPIC_AUTH_TOKEN",
+  "ANTHROPIC_BASE_URL",
+];
 
 const SETTINGS = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
@@ -62,8 +73,7 @@ interface ClaudeCodeOptions extends ProcessOptions {
 
 /** Runs `claude` once, with the prompt as `input`. `env` is the operator's: only what is listed above is passed on. */
 export async function runClaudeCode(args: readonly string[], options: ClaudeCodeOptions): Promise<ClaudeCodeResult> {
-  const passed = Object.entries(options.env).filter(([name, value]) => value && PASSED.test(name));
-  const env = { ...Object.fromEntries(passed), ...SETTINGS, ...options.settings };
+  const env = { ...passedOn(options.env, PASSED), ...SETTINGS, ...options.settings };
   // A prompt that starts with a slash would be run as one of its commands.
   const input = options.input.replace(/^\s*\//, "Request:\n$&");
   const { code, timedOut, stdout, stderr } = await runProcess("claude", [...COMMON_FLAGS, ...args], {
@@ -71,7 +81,7 @@ export async function runClaudeCode(args: readonly string[], options: ClaudeCode
     env,
     input,
   });
-  const output = parseOutput(stdout);
+  const output = outputSchema.safeParse(jsonIn(stdout)).data;
   if (!output) {
     const text = `claude ${timedOut ? "ran out of time" : `exited with ${code ?? "a signal"}`}: ${stderr || stdout}`;
     return { failure: timedOut ? "timeout" : "error", text, status: null, promptTokens: 0, replyTokens: 0 };
@@ -89,12 +99,4 @@ export async function runClaudeCode(args: readonly string[], options: ClaudeCode
     promptTokens: usage ? usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens : 0,
     replyTokens: usage?.output_tokens ?? 0,
   };
-}
-
-function parseOutput(stdout: string): z.infer<typeof outputSchema> | null {
-  try {
-    return outputSchema.parse(JSON.parse(stdout));
-  } catch {
-    return null;
-  }
 }

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { messageOf, PlumblineError } from "../../core/error.ts";
 import { ForgeError, failedAs } from "../../core/forge.ts";
 import type { Host } from "../../core/host.ts";
+import { pause } from "../../core/pause.ts";
 import type { Call, Exchange, Reply } from "./exchange.ts";
 import { failureOf, type Wording } from "./failure.ts";
 
@@ -121,23 +122,6 @@ function sender(options: ApiOptions, host: Host): Api["send"] {
       }
     }
   };
-}
-
-/** Rejects with the reason of `run`, if that ends first. */
-export function pause(ms: number, run: AbortSignal): Promise<void> {
-  run.throwIfAborted();
-  // A signal of its own, because Node prints a warning once the run's has ten listeners.
-  const signal = AbortSignal.any([run]);
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => {
-      signal.onabort = null;
-      resolve();
-    }, ms);
-    signal.onabort = (): void => {
-      clearTimeout(timer);
-      reject(signal.reason);
-    };
-  });
 }
 
 /** For `.catch`: null where the thing is not there. */

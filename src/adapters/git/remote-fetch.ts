@@ -1,7 +1,7 @@
 import { messageOf, PlumblineError } from "../../core/error.ts";
 import { ForgeError, type GitAccess, type PullRequest } from "../../core/forge.ts";
 import type { Host } from "../../core/host.ts";
-import { pause } from "../forges/api.ts";
+import { pause } from "../../core/pause.ts";
 import { runRemote } from "./remote.ts";
 import type { Repository } from "./repository.ts";
 import { isShallow, resolveCommit } from "./revisions.ts";

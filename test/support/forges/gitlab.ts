@@ -1,3 +1,4 @@
+import { git } from "./fake-git.ts";
 import { createWorld, pageOf, Refusal } from "./fake-world.ts";
 import { json } from "./front.ts";
 import { found, noteRoutes } from "./gitlab-notes.ts";
@@ -78,9 +79,10 @@ export function startGitLab(origin) {
     [`POST ${PROJECT}/statuses/{sha}`]({
       repository,
       params: { sha },
-      body: { name, state, description, target_url },
+      body: { name, state, description, target_url, ref },
     }) {
       found(world.hasCommit(repository, sha), "Commit");
+      if (!ref) found(git(repository.dir, "branch", "--contains", sha), "References for commit");
       if (!/^(pending|running|success|failed|canceled|skipped)$/.test(state))
         throw new Refusal(400, { error: "state does not have a valid value" });
       if ([...(description ?? "")].length > 255)

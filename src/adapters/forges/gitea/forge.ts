@@ -1,16 +1,16 @@
 import * as z from "zod";
-import type { Forge, PullRequestId } from "../../../core/forge.ts";
+import type { Forge } from "../../../core/forge.ts";
 import type { Host } from "../../../core/host.ts";
 import { createApi, remembered } from "../api.ts";
 import { jsonExchange } from "../exchange.ts";
 import { cut, gitAccessOf, latestStatuses, text } from "../fields.ts";
-import { account, comment, commentOf, pull, pullRequestOf, repositoryPath, status } from "./records.ts";
+import { commentsPath, pullPath, repositoryPath } from "../repos-paths.ts";
+import { account, comment, commentOf, pull, pullRequestOf, status } from "./records.ts";
 import { giteaThreads } from "./threads.ts";
 import { canWrite } from "./write-access.ts";
 
 const MAX_DESCRIPTION = 255;
 const repositoryRecord = z.object({ id: z.int(), full_name: z.string(), archived: z.boolean() });
-const commentsPath = (id: PullRequestId): string => `${repositoryPath(id.repository)}/issues/${id.number}/comments`;
 
 export function connectGitea(url: string, token: string | null, host: Host): Forge {
   const apiUrl = `${url}/api/v1`;
@@ -65,8 +65,7 @@ export function connectGitea(url: string, token: string | null, host: Host): For
     },
     issue: async (repository, number) =>
       api.get(`${repositoryPath(repository)}/issues/${number}`, z.object({ title: z.string(), body: text })),
-    pullRequest: async (id) =>
-      pullRequestOf(url, await api.get(`${repositoryPath(id.repository)}/pulls/${id.number}`, pull)),
+    pullRequest: async (id) => pullRequestOf(url, await api.get(pullPath(id), pull)),
     openPullRequests: async (repository) =>
       (await api.list(`${repositoryPath(repository)}/pulls?state=open&sort=oldest`, pull)).map((each) =>
         pullRequestOf(url, each),

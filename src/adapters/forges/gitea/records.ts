@@ -1,10 +1,8 @@
 import * as z from "zod";
 import type { Account, Comment, PullRequest } from "../../../core/forge.ts";
-import { checkedName, GHOST, sha, text, time } from "../fields.ts";
+import { GHOST, sha, text, time } from "../fields.ts";
 
 const ACTIONS_USER = -2;
-
-export const repositoryPath = (repository: string): string => `/repos/${checkedName(repository)}`;
 
 export const account = z
   .object({ id: z.int(), login: z.string() })

@@ -13,7 +13,8 @@ import {
 import type { Api } from "../api.ts";
 import { asBadAnchor, assertOurLeftovers } from "../failure.ts";
 import { GHOST, text, votes } from "../fields.ts";
-import { account, comment, commentOf, repositoryPath } from "./records.ts";
+import { pullPath, repositoryPath } from "../repos-paths.ts";
+import { account, comment, commentOf } from "./records.ts";
 
 const review = z.object({
   id: z.int(),
@@ -36,7 +37,6 @@ type Inline = z.infer<typeof inline> & { readonly commit: string };
 type Threads = Pick<Forge, "threads" | "review" | "editThreadComment" | "reply" | "resolve">;
 
 const CONCURRENT_READS = 4;
-const pullPath = (id: PullRequestId): string => `${repositoryPath(id.repository)}/pulls/${id.number}`;
 const commentPath = (id: PullRequestId, commentId: string | number): string =>
   `${repositoryPath(id.repository)}/issues/comments/${Number(commentId)}`;
 const position = (side: Thread["side"], line: number | null): object => ({ [`${side}_position`]: line });

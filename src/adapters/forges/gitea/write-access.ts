@@ -2,7 +2,8 @@ import * as z from "zod";
 import { failedAs, sameAccount } from "../../../core/forge.ts";
 import type { Host } from "../../../core/host.ts";
 import type { Api } from "../api.ts";
-import { account, repositoryPath } from "./records.ts";
+import { repositoryPath } from "../repos-paths.ts";
+import { account } from "./records.ts";
 
 const WRITES = new Set(["write", "admin", "owner"]);
 const teams = z.array(z.object({ permission: z.string(), units_map: z.record(z.string(), z.string()).nullish() }));

@@ -7,9 +7,10 @@ import { messageOf, PlumblineError } from "../../../core/error.ts";
 import type { Host } from "../../../core/host.ts";
 import { type Api, remembered } from "../api.ts";
 import { time } from "../fields.ts";
+import { repositoryPath } from "../repos-paths.ts";
 import { clients } from "./client.ts";
 import type { AppCredentials, Identity } from "./credentials.ts";
-import { botAccount, repositoryPath, repositoryRecord } from "./records.ts";
+import { botAccount, repositoryRecord } from "./records.ts";
 
 const ADVICE =
   "Check GITHUB_APP_ID and its private key, and that the App is installed on the repository, with permission to read " +

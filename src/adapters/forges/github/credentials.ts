@@ -3,8 +3,9 @@ import { type Account, failedAs } from "../../../core/forge.ts";
 import type { Host } from "../../../core/host.ts";
 import { isForkJob } from "../actions-job.ts";
 import type { Api } from "../api.ts";
+import { repositoryPath } from "../repos-paths.ts";
 import { clients, graphqlAt } from "./client.ts";
-import { account, botAccount, repositoryPath, repositoryRecord } from "./records.ts";
+import { account, botAccount, repositoryRecord } from "./records.ts";
 
 export type AppCredentials = { readonly appId: string } & ({ readonly key: string } | { readonly keyFile: string });
 export type GitHubCredentials = { readonly token: string | null } | AppCredentials;
@@ -43,8 +44,8 @@ export function tokenIdentity(apiUrl: string, token: string | null, host: Host):
       const { headers, data } = await api.send("GET", repositoryPath(repository));
       const found = api.parse(repositoryRecord, data);
       if (found.archived) return `${repository} is archived`;
-      // Only a classic token's scopes are told.
-      const scopes = headers.get("x-oauth-scopes")?.split(/,\s*/);
+      // Only a classic token's scopes are told. For the others the header is missing or empty.
+      const scopes = headers.get("x-oauth-scopes")?.match(/[^\s,]+/g);
       if (scopes && !scopes.includes("repo") && (found.private || !scopes.includes("public_repo"))) {
         return "GITHUB_TOKEN lacks the repo scope";
       }

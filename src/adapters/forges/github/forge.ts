@@ -3,18 +3,16 @@ import type { Forge, PullRequestId } from "../../../core/forge.ts";
 import type { Host } from "../../../core/host.ts";
 import { orNull, remembered } from "../api.ts";
 import { cut, gitAccessOf, latestStatuses, text } from "../fields.ts";
+import { commentsPath, pullPath, repositoryPath } from "../repos-paths.ts";
 import { graphqlAt } from "./client.ts";
 import { type GitHubCredentials, tokenIdentity } from "./credentials.ts";
-import { checkRun, comment, pull, pullRequestOf, repositoryPath, status } from "./records.ts";
+import { checkRun, comment, pull, pullRequestOf, status } from "./records.ts";
 import { postPastPending, postReview } from "./reviews.ts";
 import { readThreads } from "./threads.ts";
 
 const MAX_DESCRIPTION = 140;
 const RESOLVE = "mutation ($id: ID!) { resolveReviewThread(input: { threadId: $id }) { thread { isResolved } } }";
 const resolved = z.object({ resolveReviewThread: z.object({ thread: z.object({ isResolved: z.literal(true) }) }) });
-
-const pullPath = (id: PullRequestId): string => `${repositoryPath(id.repository)}/pulls/${id.number}`;
-const commentsPath = (id: PullRequestId): string => `${repositoryPath(id.repository)}/issues/${id.number}/comments`;
 
 export async function connectGitHub(
   url: string,
@@ -99,11 +97,11 @@ export async function connectGitHub(
         target_url: target,
       });
     },
-    async statuses(repository, sha) {
+    async statuses(repository, sha, { checkRuns = true } = {}) {
       const path = `${repositoryPath(repository)}/commits/${encodeURIComponent(sha)}`;
       const [statuses, runs] = await Promise.all([
         api(repository).list(`${path}/statuses`, status),
-        api(repository).list(`${path}/check-runs?filter=latest`, checkRun, "check_runs"),
+        checkRuns ? api(repository).list(`${path}/check-runs?filter=latest`, checkRun, "check_runs") : [],
       ]);
       // Two workflows may each have a job of one name, so check runs are not merged by it.
       return [...latestStatuses(statuses), ...runs.map(({ id: _, ...run }) => run)];

@@ -1,8 +1,6 @@
 import * as z from "zod";
 import type { Account, Comment, CommitStatus, PullRequest } from "../../../core/forge.ts";
-import { checkedName, GHOST, sha, text, time } from "../fields.ts";
-
-export const repositoryPath = (repository: string): string => `/repos/${checkedName(repository)}`;
+import { GHOST, sha, text, time } from "../fields.ts";
 
 /** GraphQL leaves the suffix off, which would let a person with the same name pass for the App. */
 export function botAccount(name: string): Account {

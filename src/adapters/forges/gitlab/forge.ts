@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { type Forge, failedAs, type PullRequestId, sameAccount } from "../../../core/forge.ts";
 import type { Host } from "../../../core/host.ts";
-import { createApi, orNull, pause, remembered } from "../api.ts";
+import { pause } from "../../../core/pause.ts";
+import { createApi, orNull, remembered } from "../api.ts";
 import { jsonExchange } from "../exchange.ts";
 import { cut, gitAccessOf, latestStatuses, text } from "../fields.ts";
 import { gitlabDiscussions } from "./discussions.ts";
@@ -53,6 +54,10 @@ export function connectGitLab(url: string, given: string | null, host: Host): Fo
     }
     return found;
   };
+  const openPullRequests: Forge["openPullRequests"] = async (repository) =>
+    (await api.list(`${projectPath(repository)}/merge_requests?state=opened&sort=asc`, mergeRequest)).map((each) =>
+      pullRequestOf(url, each),
+    );
 
   return {
     kind: "gitlab",
@@ -107,10 +112,7 @@ export function connectGitLab(url: string, given: string | null, host: Host): Fo
       return found.confidential ? { title: "", body: "" } : { title: found.title, body: found.description };
     },
     pullRequest: async (id) => pullRequestOf(url, await readRequest(id)),
-    openPullRequests: async (repository) =>
-      (await api.list(`${projectPath(repository)}/merge_requests?state=opened&sort=asc`, mergeRequest)).map((each) =>
-        pullRequestOf(url, each),
-      ),
+    openPullRequests,
     async setStatus(repository, sha, { name, state, description, url: target }) {
       const fields = {
         name,
@@ -118,8 +120,16 @@ export function connectGitLab(url: string, given: string | null, host: Host): Fo
         description: cut(description, MAX_DESCRIPTION),
         ...(target && { target_url: target }),
       };
+      const path = `${projectPath(repository)}/statuses/${encodeURIComponent(sha)}`;
       await api
-        .send("POST", `${projectPath(repository)}/statuses/${encodeURIComponent(sha)}`, fields)
+        .send("POST", path, fields)
+        .catch(async (error: unknown) => {
+          // A status needs a ref, and a fork's commit is on none of this project's branches.
+          if (!failedAs(error, "not-found") || !/References for commit/.test(error.message)) throw error;
+          const ref = (await openPullRequests(repository)).find(({ head }) => head.sha === sha)?.gitRef;
+          if (!ref) throw error;
+          await api.send("POST", path, { ...fields, ref });
+        })
         .catch((error: unknown) => {
           // A status is a job to GitLab, and a running job cannot be started again.
           if (!(state === "pending" && failedAs(error, "rejected") && /cannot transition/i.test(error.message)))
