@@ -1,5 +1,14 @@
-import { existsSync, lstatSync, mkdirSync, readdirSync, readlinkSync, symlinkSync } from "node:fs";
-import { isAbsolute, join, posix, relative } from "node:path";
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  symlinkSync,
+} from "node:fs";
+import { dirname, isAbsolute, join, posix, relative } from "node:path";
 import { clearWayTo, UNSAFE_PATH } from "./git/folder.ts";
 
 const INSTALLED: Readonly<Record<string, readonly string[]>> = {
@@ -28,8 +37,25 @@ function mirrorPackages(from: string, to: string, root: string, checkout: string
   }
 }
 
-/** Lets a checkout of `paths` use what is installed in the working tree at `root`. Gives the folders that it now needs. */
-export function borrowDependencies(root: string, checkout: string, paths: readonly string[]): string[] {
+/** A virtual environment only links to its Python, which uv and conda keep off PATH. */
+function interpreterOf(folder: string): string[] {
+  const [config, python] = [join(folder, "pyvenv.cfg"), join(folder, "bin/python")];
+  if (!existsSync(config) || !existsSync(python)) return [];
+  const bins = [/^home *= *(.+)/m.exec(readFileSync(config, "utf8"))?.[1] ?? "", dirname(realpathSync(python))];
+  return bins.filter((bin) => /^\/.+\/bin$/.test(bin)).flatMap((bin) => [bin, join(bin, "../lib")]);
+}
+
+/**
+ * Lets a checkout of `paths` use what is installed in the working tree at `root`. Gives the folders that it now needs.
+ * A sandbox must not `followLinks`: the working tree may hold a change's link to any folder of the machine.
+ */
+export function borrowDependencies(
+  root: string,
+  checkout: string,
+  paths: readonly string[],
+  followLinks: boolean,
+): string[] {
+  const isOwn = (place: string): boolean => realpathSync(join(root, place)) === join(realpathSync(root), place);
   const manifests = ["package.json", "setup.py", ...paths].filter((path) => !UNSAFE_PATH.test(path));
   const places = manifests.flatMap((path) =>
     Object.hasOwn(INSTALLED, posix.basename(path))
@@ -37,12 +63,15 @@ export function borrowDependencies(root: string, checkout: string, paths: readon
       : [],
   );
   const wanted = [...new Set(places)].filter(
-    (place) => existsSync(join(root, place)) && !lstatSync(join(checkout, place), { throwIfNoEntry: false }),
+    (place) =>
+      existsSync(join(root, place)) &&
+      (followLinks || isOwn(place)) &&
+      !lstatSync(join(checkout, place), { throwIfNoEntry: false }),
   );
   for (const place of wanted) {
     const link = clearWayTo(checkout, place);
     if (place.endsWith("node_modules")) mirrorPackages(join(root, place), link, root, checkout);
     else symlinkSync(join(root, place), link);
   }
-  return wanted.map((place) => join(root, place));
+  return wanted.flatMap((place) => [join(root, place), ...interpreterOf(join(root, place))]);
 }

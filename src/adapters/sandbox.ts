@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import { PlumblineError } from "../core/error.ts";
-import type { Environment, Host } from "../core/host.ts";
+import type { Environment } from "../core/host.ts";
 import { type ProcessResult, runProcess } from "./process.ts";
 
 /** Where and how a repository's command runs. */
@@ -9,12 +9,23 @@ export interface Confinement {
   /** `none`, `bubblewrap`, or the operator's own command, which is given the words to run. */
   readonly sandbox: string;
   readonly dir: string;
-  /** An empty folder to stand in for the operator's home. */
-  readonly home: string;
+  /** A folder to stand in for the operator's home, for commands that build on each other. Otherwise it starts empty. */
+  readonly home?: string;
   /** Other folders that it may read. */
   readonly readable: readonly string[];
   /** Already free of credentials. */
   readonly env: Environment;
+  /** Variables of `env` that bubblewrap passes on besides the toolchains'. */
+  readonly passed?: readonly string[];
+}
+
+interface Run {
+  readonly network: boolean;
+  readonly timeoutMs: number;
+  readonly signal: AbortSignal;
+  /** The command line's `"$@"`. */
+  readonly args?: readonly string[];
+  readonly input?: string;
 }
 
 /** The machine's programs and what they need. Nothing else is there: no home, no /var, no /opt and little of /etc. */
@@ -26,19 +37,21 @@ const SYSTEM = [
 ];
 /** Beside a `bin` or `shims` on PATH. The folder above may be a home, or hold a registry's token. */
 const TOOLCHAIN = "lib lib64 libexec include pkg versions version installs go.env VERSION pyvenv.cfg".split(" ");
+const LINKED = ["node", "python3", "go", "java", "ruby"];
 const PASSED =
-  /^(?:PATH|LANG|LC_\w+|TZ|CI|NO_COLOR|PYTHON\w+|VIRTUAL_ENV|JAVA_HOME|GO(?:ROOT|PROXY|FLAGS|SUMDB|TOOLCHAIN)|RUSTUP_HOME|PYENV_(?:ROOT|VERSION)|(?:HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_FILE|NPM_CONFIG_REGISTRY|COREPACK_NPM_REGISTRY|(?:PIP|UV)_INDEX_URL)$/i;
-const MAX_OUTPUT = 32 * 1024 * 1024;
+  /^(?:PATH|LANG|LC_\w+|TZ|CI|NO_COLOR|PYTHON\w+|VIRTUAL_ENV|GO(?:ROOT|PROXY|FLAGS|SUMDB|TOOLCHAIN)|PYENV_(?:ROOT|VERSION)|(?:HTTPS?|NO)_PROXY|NPM_CONFIG_REGISTRY|COREPACK_NPM_REGISTRY|(?:PIP|UV)_INDEX_URL|UV_(?:DEFAULT_INDEX|NO_SYNC))$/i;
+/** These name files or folders, which are shown too. */
+const LOCATIONS = "RUSTUP_HOME JAVA_HOME NODE_EXTRA_CA_CERTS SSL_CERT_FILE PIP_CERT REQUESTS_CA_BUNDLE".split(" ");
+const SHELL = process.platform === "win32" ? "sh" : "/bin/sh";
 
 function toolchains({ PATH = "", ...env }: Environment): string[] {
   const bins = PATH.split(delimiter).filter((dir) => isAbsolute(dir) && /^(?:s?bin|shims)$/.test(basename(dir)));
-  // A package manager's `bin` often holds only links to where node really is.
-  const real = bins.flatMap((bin) => (existsSync(join(bin, "node")) ? dirname(realpathSync(join(bin, "node"))) : []));
+  // A package manager's `bin` often holds only links to where a toolchain really is.
+  const programs = bins.flatMap((bin) => LINKED.map((name) => join(bin, name))).filter((path) => existsSync(path));
+  const real = programs.map((path) => dirname(realpathSync(path))).filter((bin) => basename(bin) === "bin");
   const beside = (bin: string): string[] =>
     [...TOOLCHAIN, ...(existsSync(join(bin, "go")) ? ["src"] : [])].map((name) => join(dirname(bin), name));
-  const named = [env.RUSTUP_HOME, env.JAVA_HOME, env.NODE_EXTRA_CA_CERTS, env.SSL_CERT_FILE].flatMap(
-    (path) => path || [],
-  );
+  const named = LOCATIONS.flatMap((name) => env[name] || []);
   const inSystem = (path: string): boolean => SYSTEM.some((top) => `${path}/`.startsWith(`${top}/`));
   return [...new Set([...bins, ...real].flatMap((bin) => [bin, ...beside(bin)])), ...named].filter(
     (path) => isAbsolute(path) && !inSystem(path),
@@ -46,55 +59,43 @@ function toolchains({ PATH = "", ...env }: Environment): string[] {
 }
 
 function bubblewrap({ dir, home, readable, env }: Confinement, network: boolean): string[] {
-  const own = ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"];
-  const shown = [...SYSTEM, ...toolchains(env), ...readable];
+  const isolation = ["--unshare-all", ...(network ? ["--share-net"] : []), "--die-with-parent", "--new-session"];
+  const show = (paths: readonly string[]): string[] => paths.flatMap((path) => ["--ro-bind-try", path, path]);
   return [
-    ...[
-      "--unshare-all",
-      ...(network ? ["--share-net"] : []),
-      "--die-with-parent",
-      "--new-session",
-      "--cap-drop",
-      "ALL",
-    ],
-    ...own,
-    ...shown.flatMap((path) => ["--ro-bind-try", path, path]),
-    ...[dir, home].flatMap((path) => ["--bind", path, path]),
+    ...[...isolation, "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"],
+    ...show(SYSTEM),
+    // An empty home keeps its path, so that a program finds the folders of it that the operator shows.
+    ...(home || !env.HOME ? [] : ["--dir", env.HOME]),
+    ...show([...toolchains(env), ...readable]),
+    ...[dir, ...(home ? [home] : [])].flatMap((path) => ["--bind", path, path]),
     ...["--chdir", dir, "--"],
   ];
 }
 
-/** Runs a shell command line, with its errors in its output. Only bubblewrap itself keeps it from the network. */
-export function runConfined(
-  command: string,
-  place: Confinement,
-  {
-    network,
-    timeoutMs,
-    signal,
-  }: { readonly network: boolean; readonly timeoutMs: number; readonly signal: AbortSignal },
-): Promise<ProcessResult> {
+/** Runs a shell command line. Only bubblewrap itself keeps it from the network. */
+export function runConfined(command: string, place: Confinement, run: Run): Promise<ProcessResult> {
   const { sandbox, dir, home, env } = place;
-  const options = { cwd: dir, timeoutMs, signal, maxBytes: MAX_OUTPUT };
-  const line = ["-c", `exec 2>&1; ${command}`];
-  if (sandbox === "none") return runProcess("/bin/sh", line, { ...options, env });
+  const { network, args = [], ...limits } = run;
+  const options = { ...limits, cwd: dir };
+  const line = ["-c", command, ...(args.length > 0 ? ["sh", ...args] : [])];
+  if (sandbox === "none") return runProcess(SHELL, line, { ...options, env });
   if (sandbox !== "bubblewrap") {
     const told = { ...env, PLUMBLINE_CHECKOUT: dir, PLUMBLINE_NETWORK: network ? "1" : "0" };
-    return runProcess("/bin/sh", ["-c", `${sandbox} "$@"`, "sandbox", "/bin/sh", ...line], { ...options, env: told });
+    return runProcess(SHELL, ["-c", `${sandbox} "$@"`, "sandbox", "/bin/sh", ...line], { ...options, env: told });
   }
   const rustup = env.RUSTUP_HOME ?? join(env.HOME ?? "/", ".rustup");
+  const named = [...LOCATIONS, ...(place.passed ?? [])];
   const passed = {
-    ...Object.fromEntries(Object.entries(env).filter(([name]) => PASSED.test(name))),
+    ...Object.fromEntries(Object.entries(env).filter(([name]) => PASSED.test(name) || named.includes(name))),
     ...(existsSync(rustup) && { RUSTUP_HOME: rustup }),
+    HOME: home ?? env.HOME,
   };
-  return runProcess("bwrap", [...bubblewrap({ ...place, env: passed }, network), "/bin/sh", ...line], {
-    ...options,
-    env: { ...passed, HOME: home },
-  });
+  const words = [...bubblewrap({ ...place, env: passed }, network), "/bin/sh", ...line];
+  return runProcess("bwrap", words, { ...options, env: passed });
 }
 
 /** Fails before any work is done: checks in a sandbox that does not start would all pass for checks that fail. */
-export async function assertSandbox(place: Confinement, { signal }: Host): Promise<void> {
+export async function assertSandbox(place: Confinement, signal: AbortSignal): Promise<void> {
   if (place.sandbox === "none") return;
   const problem = await runConfined("true", place, { network: false, timeoutMs: 120_000, signal }).then(
     ({ code, stdout, stderr }) =>
@@ -107,7 +108,7 @@ export async function assertSandbox(place: Confinement, { signal }: Host): Promi
   );
   if (problem === null) return;
   throw new PlumblineError(
-    `The sandbox for the checks does not start: ${problem}`,
-    "Install bubblewrap and allow it user namespaces, or name another sandbox with --sandbox. See docs/fix.md.",
+    `The sandbox does not start: ${problem}`,
+    "Install bubblewrap and allow it user namespaces, or name another sandbox with --sandbox; `--sandbox none` is for code that you trust. See docs/security.md.",
   );
 }

@@ -3,15 +3,15 @@ import { codexFixer } from "../adapters/agents/codex.ts";
 import { commandFixer } from "../adapters/agents/command.ts";
 import { geminiFixer } from "../adapters/agents/gemini.ts";
 import { modelFixer } from "../adapters/agents/model.ts";
-import { LOCATION_VARIABLES } from "../adapters/git/command.ts";
-import { withoutCredentials } from "../checks/secrets/environment.ts";
+import type { Confinement } from "../adapters/sandbox.ts";
 import { PlumblineError } from "../core/error.ts";
 import type { Fixer } from "../core/fixer.ts";
-import type { Environment, Host } from "../core/host.ts";
+import type { Host } from "../core/host.ts";
 import type { Model } from "../core/question.ts";
 import type { Usage } from "../core/review.ts";
 import { FIX_DEFAULTS, type FixOptions } from "./fix-options.ts";
 import { openModel } from "./model.ts";
+import { confinementFor } from "./sandbox-choice.ts";
 
 /** A fix takes longer than a review, so each of its steps gets the model's budgets and deadline afresh. */
 export interface Models {
@@ -43,28 +43,22 @@ export async function openModels(options: FixOptions, host: Host): Promise<Model
   };
 }
 
-/** For a command in a checkout: no credential, and nothing that leads git or a script back to the user's repository. */
-export function checkoutEnvironment(env: Environment): Environment {
-  const leadsBack = (name: string): boolean =>
-    LOCATION_VARIABLES.includes(name) ||
-    /^(?:(?:OLD)?PWD|INIT_CWD|npm_(?:config_local_prefix|package_\w+|lifecycle_\w+)|GITHUB_(?:ENV|PATH|OUTPUT|STATE|STEP_SUMMARY))$/.test(
-      name,
-    );
-  return Object.fromEntries(Object.entries(withoutCredentials(env)).filter(([name]) => !leadsBack(name)));
-}
-
-function commandEnvironment(names: readonly string[], env: Environment): Environment {
+function commandConfinement(options: FixOptions, untrusted: boolean, host: Host): Omit<Confinement, "dir"> {
+  const { agentEnv: names = [], agentSandbox: sandbox = options.sandbox } = options;
   const forbidden = names.find((name) => FORGE_VARIABLE.test(name));
   if (forbidden)
     throw new PlumblineError(
       `--agent-env cannot pass ${forbidden}`,
       "A fixer only edits files, and gets no access to the forge or the service.",
     );
-  return { ...checkoutEnvironment(env), ...Object.fromEntries(names.map((name) => [name, env[name]])) };
+  const usual = confinementFor(untrusted, { ...options, sandbox }, host);
+  const keys = Object.fromEntries(names.map((name) => [name, host.env[name]]));
+  return { ...usual, env: { ...usual.env, ...keys }, passed: names };
 }
 
-export function openFixer(options: FixOptions, models: Models, { env, signal }: Host): Fixer | null {
-  const { agent, agentCommand, agentEnv = [] } = options;
+/** `untrusted` says that the code and comments may be someone else's. The known agents keep to the checkout anyway. */
+export function openFixer(options: FixOptions, models: Models, untrusted: boolean, host: Host): Fixer | null {
+  const [{ agent, agentCommand }, { env, signal }] = [options, host];
   const settings = {
     env,
     signal,
@@ -72,7 +66,7 @@ export function openFixer(options: FixOptions, models: Models, { env, signal }: 
     model: options.agentModel,
   };
   if (agentCommand !== undefined)
-    return commandFixer(agentCommand, { ...settings, env: commandEnvironment(agentEnv, env) });
+    return commandFixer(agentCommand, commandConfinement(options, untrusted, host), settings);
   if (agent !== undefined && agent !== "model") return CLIS[agent](settings);
   if (models.open) return modelFixer(models.open);
   if (agent === undefined) return null;

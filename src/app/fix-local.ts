@@ -1,3 +1,4 @@
+import { targetBranchOf } from "../adapters/git/bases.ts";
 import { openDrafts } from "../adapters/git/drafts.ts";
 import { openRepository } from "../adapters/git/repository.ts";
 import { firstCommit } from "../adapters/git/revisions.ts";
@@ -24,7 +25,7 @@ export type FixTarget =
 /** Reviews and fixes in a copy, and only then edits the working tree. It never touches the index, a ref or the stash. */
 export async function fixLocally(target: FixTarget, options: FixOptions, host: Host): Promise<FixReport> {
   const models = await openModels(options, host);
-  const fixer = openFixer(options, models, host);
+  const fixer = openFixer(options, models, targetBranchOf(host.env) !== null, host);
   const repository = await openRepository(host.cwd, host);
   const { root } = repository;
   if (root === null)

@@ -12,6 +12,8 @@ export interface FixerOptions {
   readonly agentModel?: string;
   /** Variables with credentials that `agentCommand` needs. */
   readonly agentEnv?: readonly string[];
+  /** For `agentCommand`, in place of `sandbox`. */
+  readonly agentSandbox?: string;
   readonly agentTimeoutMs?: number;
   readonly rounds?: number;
   readonly parallel?: number;
@@ -20,9 +22,6 @@ export interface FixerOptions {
   readonly checkTimeoutMs?: number;
   /** The command that fetches dependencies for the checks, or false for none. */
   readonly install?: string | false;
-  /** `bubblewrap`, `none`, or a command that runs the words that follow it. */
-  readonly sandbox?: string;
-  readonly sandboxRead?: readonly string[];
   readonly allowUnchecked?: boolean;
   /** Logins of other bots whose threads count. */
   readonly bots?: readonly string[];

@@ -14,6 +14,7 @@ import { withoutDismissed } from "../publish/standing.ts";
 import { agendaOf, type Matter } from "./fix-agenda.ts";
 import { openFixer, openModels } from "./fix-agents.ts";
 import { openBench } from "./fix-bench.ts";
+import type { Checker } from "./fix-checks.ts";
 import { waitForCi } from "./fix-ci.ts";
 import { afterPush, commitsOf, pushFix, pushObstacle } from "./fix-commits.ts";
 import { FIX_DEFAULTS, type FixOptions } from "./fix-options.ts";
@@ -33,6 +34,7 @@ interface Run {
   /** With the drafts. */
   readonly repository: Repository;
   readonly board: Board;
+  readonly checker: Checker;
   readonly matters: readonly Matter[];
   readonly options: PullRequestFixOptions;
   readonly host: Host;
@@ -40,10 +42,10 @@ interface Run {
 
 /** Pushes the fix if it may be pushed, posts its review, which sets the status, and replies for it. */
 async function deliver(run: Run, report: FixReport, stage: Stage): Promise<FixReport> {
-  const { opened, repository, board, matters, options, host } = run;
-  if (!options.allowUnchecked && !report.checks.some(({ passed }) => passed)) {
+  const { opened, repository, board, checker, matters, options, host } = run;
+  if (!options.allowUnchecked && !checker.vouchesFor(report.checks)) {
     const reason =
-      "Nothing was pushed. Give the project checks that pass, in `settings.checks`, or add --allow-unchecked.";
+      "Nothing was pushed. Give the project checks that pass (`settings.checks`) and what they need (--install, --sandbox-read), or add --allow-unchecked.";
     return undelivered(report, "unchecked", reason);
   }
   // The run may have taken minutes, in which the pull request may have been merged or its branch protected.
@@ -94,7 +96,7 @@ export async function fixPullRequest(
   const { forge, pullRequest, subject } = opened;
   const { ref, head } = pullRequest;
   const models = await openModels(options, host);
-  const fixer = openFixer(options, models, host);
+  const fixer = openFixer(options, models, true, host);
   const policy = await loadPolicy(subject, options, host);
   const obstacle = options.dryRun ? null : await pushObstacle(opened, host);
   const writes = !options.dryRun && obstacle === null;
@@ -127,7 +129,7 @@ export async function fixPullRequest(
     const attempt = await bench.attempt(targets, options.dryRun ? 0 : streak.rounds);
     let report: FixReport = { ...attempt.report, review: withoutDismissed(review, standings) };
     if (attempt.stage !== bench.start) {
-      const run = { opened, repository: drafts.repository, board, matters, options, host };
+      const run = { opened, repository: drafts.repository, board, checker: bench.checker, matters, options, host };
       report = writes ? await deliver(run, report, attempt.stage) : { ...report, delivery: "printed" };
     }
     // Whoever pushed may have dealt with the threads. The next run looks again.

@@ -1,7 +1,7 @@
 import type { Thread } from "../core/forge.ts";
 import { type CommitFacts, fixesIn, roundsAt } from "../fix/commit-message.ts";
 import type { FixOutcome } from "../fix/report.ts";
-import { explanation, fixWording } from "../fix/wording.ts";
+import { caveatIn, explanation, fixWording } from "../fix/wording.ts";
 import type { Board } from "../publish/board.ts";
 import { shortSha } from "../publish/comment-text.ts";
 import { findNote, noteIn, replyOnce, say, sayOnce } from "../publish/notes.ts";
@@ -49,11 +49,11 @@ export async function replyFromCommits(board: Board, commits: readonly CommitFac
   const [threads, words] = [await board.forge.threads(board.id), fixWording(language)];
   for (const commit of ours.toReversed()) {
     const fixes = fixesIn(commit);
-    const caveat = commit.message.includes(words.unchecked) ? ` ${words.unchecked}` : "";
+    const caveat = caveatIn(commit.message, words);
     for (const thread of threads) {
       const ids = thread.comments.map(({ id }) => id).filter((id) => fixes.has(id));
       const summaries = [...new Set(ids.map((id) => fixes.get(id)))].join(" ");
-      const text = `${words.fixedIn(shortSha(commit.id))} ${summaries}${caveat}`;
+      const text = `${words.fixedIn(shortSha(commit.id))} ${summaries} ${caveat}`.trim();
       if (ids.length > 0) await reply(board, thread, `fix:${ids.at(-1)}:${commit.id}`, text);
     }
   }

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, readFile, realpath, rm, symlink, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { borrowDependencies } from "../adapters/dependencies.ts";
 import { UNSAFE_PATH } from "../adapters/git/folder.ts";
 import { isSecretFile } from "../checks/secrets/secret-files.ts";
 import type { FileChange } from "../core/change.ts";
@@ -26,7 +27,7 @@ async function holdsChange(root: string, files: readonly FileChange[]): Promise<
   return true;
 }
 
-async function layOut(snapshot: Snapshot, folder: string, root: string | null, signal: AbortSignal): Promise<void> {
+async function layOut(snapshot: Snapshot, folder: string, signal: AbortSignal): Promise<string[]> {
   const paths = (await snapshot.list()).filter((path) => !UNSAFE_PATH.test(path) && !isSecretFile(path));
   for (let first = 0; first < paths.length; first += FILES_AT_ONCE) {
     signal.throwIfAborted();
@@ -36,39 +37,33 @@ async function layOut(snapshot: Snapshot, folder: string, root: string | null, s
       await writeFile(join(folder, path), text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
     }
   }
-  if (root === null) return;
-  // The links come last, so that nothing is ever written through one.
-  const projects = paths.filter((path) => /(?:^|\/)(?:package\.json|pyproject\.toml)$/.test(path)).map(dirname);
-  for (const installed of [".", ...projects].flatMap((project) => [
-    join(project, "node_modules"),
-    join(project, ".venv"),
-  ])) {
-    const link = join(folder, installed);
-    if (existsSync(join(root, installed)) && existsSync(dirname(link)) && !existsSync(link))
-      await symlink(join(root, installed), link, "junction");
-  }
+  return paths;
 }
 
 /**
  * Calls `use` with a folder that holds the code under review: the working tree if it does, or else a temporary copy.
- * Null when there is neither.
+ * Null when there is neither. A `sandboxed` linter always gets a copy, since the working tree has secret files and
+ * `.git`, and may read the `borrowed` folders.
  */
 export async function withCheckout<Result>(
   subject: Subject,
+  sandboxed: boolean,
   signal: AbortSignal,
-  use: (folder: string) => Promise<Result>,
+  use: (folder: string, borrowed: readonly string[]) => Promise<Result>,
 ): Promise<Result | null> {
   const { root, after, change } = subject;
-  if (root !== null && (await holdsChange(root, change.files))) return use(await realpath(root));
+  if (!sandboxed && root !== null && (await holdsChange(root, change.files))) return use(await realpath(root), []);
   if (after === null) return null;
   const folder = await realpath(await mkdtemp(join(tmpdir(), "plumbline-lint-")));
   try {
-    await layOut(after, folder, root, signal);
+    const paths = await layOut(after, folder, signal);
+    // The links come last, so that nothing is ever written through one.
+    const borrowed = root === null ? [] : borrowDependencies(root, folder, paths, !sandboxed);
     return (await holdsChange(
       folder,
       change.files.filter(({ path }) => !isSecretFile(path)),
     ))
-      ? await use(folder)
+      ? await use(folder, borrowed)
       : null;
   } finally {
     await rm(folder, { recursive: true, force: true, maxRetries: 3 });

@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
-import { basename, delimiter, dirname, join, relative, resolve, sep } from "node:path";
-import { runProcess } from "../adapters/process.ts";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { assertSandbox, type Confinement, runConfined } from "../adapters/sandbox.ts";
 import { type Job, jobsFor, runJob } from "../checks/linters/commands.ts";
 import { faultOf, readOutput } from "../checks/linters/output.ts";
 import { type Locate, locator } from "../checks/linters/paths.ts";
 import { type Batch, place } from "../checks/linters/placing.ts";
-import { withoutCredentials } from "../checks/secrets/environment.ts";
 import { createMasker, type Masker } from "../checks/secrets/masker.ts";
 import { isSecretFile } from "../checks/secrets/secret-files.ts";
 import type { FileChange } from "../core/change.ts";
@@ -17,6 +16,7 @@ import type { RunCommand } from "../core/ports.ts";
 import type { Subject } from "../core/snapshot.ts";
 import { withCheckout } from "./linter-checkout.ts";
 import type { LintOptions, LintPolicy } from "./linters.ts";
+import { confinementFor } from "./sandbox-choice.ts";
 
 const LARGEST_REPORT_MB = 64;
 
@@ -51,23 +51,22 @@ async function readReport(
   }
 }
 
-function runnerIn(root: string, job: Job, { env, signal }: Host): RunCommand {
-  const cwd = join(root, job.directory);
-  // A preset means the project's own copy of its tool, where there is one.
-  const installed = job.setting.preset
-    ? [cwd, root].flatMap((folder) => [join(folder, "node_modules/.bin"), join(folder, ".venv/bin")])
-    : [];
-  const PATH = [...installed, env.PATH].filter(Boolean).join(delimiter);
-  const options = { cwd, signal, env: { ...withoutCredentials(env), PATH, PWD: cwd, NO_COLOR: "1" } };
-  return (command, args, timeoutMs) =>
-    runProcess("sh", ["-c", args.length > 0 ? `${command} "$@"` : command, "sh", ...args], { ...options, timeoutMs });
+/** A preset means the project's own copy of its tool. Only inside the sandbox: it must not stand in for the sandbox. */
+const OWN_TOOLS = 'PATH="$PWD/node_modules/.bin:$PWD/.venv/bin:$OLDPWD/node_modules/.bin:$OLDPWD/.venv/bin:$PATH"';
+
+function runnerIn(where: Confinement, { directory, setting }: Job, { signal }: Host): RunCommand {
+  const lead = ['cd "./$1" || exit 2', "shift", ...(setting.preset ? [OWN_TOOLS] : [])].join("; ");
+  return (command, args, timeoutMs) => {
+    const run = { network: false, timeoutMs, signal, args: [directory, ...args] };
+    return runConfined(`${lead}\n${command}${args.length > 0 ? ' "$@"' : ""}`, where, run);
+  };
 }
 
-async function lintIn(root: string, job: Job, { files, locate, host }: Context): Promise<Partial<Outcome>> {
-  const { name, directory, setting } = job;
+async function lintIn(where: Confinement, job: Job, { files, locate, host }: Context): Promise<Partial<Outcome>> {
+  const [{ name, directory, setting }, root] = [job, where.dir];
   host.progress(`Running ${name}`);
   try {
-    const { diagnostics, gaps } = await runJob(job, runnerIn(root, job, host), (path) => existsSync(join(root, path)));
+    const { diagnostics, gaps } = await runJob(job, runnerIn(where, job, host), (path) => existsSync(join(root, path)));
     const batch = {
       label: `The linter ${name}`,
       tool: (): string => name,
@@ -91,20 +90,24 @@ async function lintIn(root: string, job: Job, { files, locate, host }: Context):
   }
 }
 
-async function runJobs(jobs: readonly Job[], allowed: boolean, context: Context): Promise<Partial<Outcome>> {
+async function runJobs(jobs: readonly Job[], options: LintOptions, context: Context): Promise<Partial<Outcome>> {
   const { subject, host } = context;
   const names = [...new Set(jobs.map((job) => job.name))].join(", ");
   if (jobs.length === 0) return {};
-  if (subject.guarded && !allowed) {
+  if (subject.guarded && !options.allowLinters) {
     return {
       notices: [
         `Linters did not run (${names}): they would run this change's code and configuration. If you trust it, pass --allow-linters.`,
       ],
     };
   }
-  const outcomes = await withCheckout(subject, host.signal, async (root) => {
+  // The user's own work is linted where it stands, whatever sandbox a fix's checks are given.
+  const { sandbox, readable, env } = confinementFor(subject.guarded, subject.guarded ? options : {}, host);
+  const outcomes = await withCheckout(subject, sandbox !== "none", host.signal, async (dir, borrowed) => {
+    const where = { sandbox, dir, readable: [...readable, ...borrowed], env: { ...env, NO_COLOR: "1" } };
+    await assertSandbox(where, host.signal);
     const results: Partial<Outcome>[] = [];
-    for (const job of jobs) results.push(await lintIn(root, job, context));
+    for (const job of jobs) results.push(await lintIn(where, job, context));
     return results;
   });
   if (outcomes === null)
@@ -148,6 +151,6 @@ export async function runLinters(
     files.map((file) => file.path),
   );
   const reports = await Promise.all((options.lintReports ?? []).map((name) => readReport(name, context)));
-  const outcome = joinOutcomes([...reports, await runJobs(jobs, options.allowLinters ?? false, context)]);
+  const outcome = joinOutcomes([...reports, await runJobs(jobs, options, context)]);
   return masked(outcome, createMasker(subject.change, host.env));
 }

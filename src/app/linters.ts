@@ -2,13 +2,9 @@ import type { Host } from "../core/host.ts";
 import { NO_OUTCOME, type Outcome } from "../core/outcome.ts";
 import type { Subject } from "../core/snapshot.ts";
 import type { LinterSettings } from "../policy/linter-settings.ts";
+import type { ReviewOptions } from "./review-options.ts";
 
-export interface LintOptions {
-  /** Paths of SARIF, Checkstyle XML or rdjson reports. */
-  readonly lintReports?: readonly string[] | undefined;
-  /** Runs the configured linters even on a change that may be someone else's. */
-  readonly allowLinters?: boolean | undefined;
-}
+export type LintOptions = Pick<ReviewOptions, "lintReports" | "allowLinters" | "sandbox" | "sandboxRead">;
 
 export interface LintPolicy {
   readonly settings: { readonly linters: LinterSettings };

@@ -7,6 +7,7 @@ import type { Environment, Host } from "../core/host.ts";
 import { type Review, reviewSchema } from "../core/review.ts";
 import { maskedReview } from "../publish/masked-review.ts";
 import { withoutDismissed } from "../publish/standing.ts";
+import { translatedReview } from "../publish/translated-review.ts";
 import { renderAnnotations } from "../report/annotations.ts";
 import { renderGithub } from "../report/github.ts";
 import { assertCanPost } from "./forge.ts";
@@ -63,7 +64,7 @@ async function toJob(
   const masker = createMasker(opened.subject.change, host.env);
   const notices = [`The findings are in this job only, not on the pull request. ${refusal.message}`, ...report.notices];
   const review = await maskedReview({ ...withoutDismissed(report, standings), notices }, (text) => masker.text(text));
-  await appendFile(summaryFile, renderGithub(review)).catch((error: unknown) => {
+  await appendFile(summaryFile, renderGithub(translatedReview(review))).catch((error: unknown) => {
     throw new PlumblineError(
       `${refusal.message} Nor can the job summary be written: ${messageOf(error)}`,
       refusal.advice,

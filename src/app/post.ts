@@ -1,7 +1,7 @@
 import { subjectBetween } from "../adapters/git/commits.ts";
 import { ChangeTooLarge } from "../adapters/git/limits.ts";
 import { createMasker } from "../checks/secrets/masker.ts";
-import type { Change, FileChange } from "../core/change.ts";
+import type { Change } from "../core/change.ts";
 import { PlumblineError } from "../core/error.ts";
 import { type CommitStatus, type Forge, ForgeError, type PullRequestId } from "../core/forge.ts";
 import type { Host } from "../core/host.ts";
@@ -12,6 +12,7 @@ import { type History, readHistory } from "../publish/history.ts";
 import { maskedReview } from "../publish/masked-review.ts";
 import { planPosting, type Situation } from "../publish/plan.ts";
 import { recordOf } from "../publish/record.ts";
+import { type Step, stepOf } from "../publish/reworked.ts";
 import { type Standing, standingsOf } from "../publish/standing.ts";
 import { reportedIn } from "../report/findings.ts";
 import { DEFAULT_INSTANCE, INSTANCE_NAME } from "../report/marker.ts";
@@ -74,15 +75,14 @@ function reviewedHead(review: Review, { pullRequest, subject }: OpenedPullReques
 async function diffsTo(head: string, history: History, opened: OpenedPullRequest): Promise<Situation["diffs"]> {
   const records = history.earlier.map(({ record }) => record).filter(({ fixedIn, path }) => !fixedIn && path !== null);
   const paths = new Set(records.map(({ path }) => path));
-  const diffs = new Map<string, readonly FileChange[]>();
+  const diffs = new Map<string, readonly Step[]>();
   for (const commit of new Set(records.map((record) => record.head))) {
     if (commit === head || !(await opened.fetchCommit(commit))) continue;
     try {
       const { files } = (await subjectBetween(opened.repository, commit, head)).change;
-      diffs.set(
-        commit,
-        files.filter((file) => paths.has(file.oldPath ?? file.path)),
-      );
+      const steps: Step[] = [];
+      for (const file of files) if (paths.has(file.oldPath ?? file.path)) steps.push(await stepOf(file));
+      diffs.set(commit, steps);
     } catch (error) {
       if (!(error instanceof ChangeTooLarge)) throw error;
     }

@@ -25,6 +25,10 @@ export interface ReviewOptions extends ModelOptions {
   readonly lintReports?: readonly string[];
   /** Run the configured linters even on commits and pull requests, whose linter configuration is code. */
   readonly allowLinters?: boolean;
+  /** `bubblewrap`, `none`, or a command that runs the words that follow it. */
+  readonly sandbox?: string;
+  /** Other folders that bubblewrap shows. */
+  readonly sandboxRead?: readonly string[];
 }
 
 export const DEFAULT_MAX_FILES = 300;

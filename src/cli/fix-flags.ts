@@ -24,6 +24,7 @@ export function addFixFlags(command: Command): Command {
     )
     .option("--agent-model <name>", "the model that claude-code, codex or gemini uses")
     .option("--agent-env <name>", "pass a variable that holds a key to --agent-command (repeatable)", repeated)
+    .option("--agent-sandbox <command>", "the sandbox of --agent-command, if not that of --sandbox")
     .option("--agent-timeout <time>", `limit for one run of an agent (default: ${agentTimeoutMs / 60_000}m)`, duration)
     .option("--rounds <n>", `most rounds of fixing (default: ${rounds})`, count)
     .option("--parallel <n>", `fixers at a time, on independent files (default: ${parallel})`, count)
@@ -33,15 +34,12 @@ export function addFixFlags(command: Command): Command {
     .option("--check-timeout <time>", `limit for one check (default: ${checkTimeoutMs / 60_000}m)`, duration)
     .option("--install <command>", "fetches dependencies for the checks (default: found from lock files)")
     .option("--no-install", "fetch no dependencies")
-    .option("--sandbox <command>", "bubblewrap, none, or your own (default: bubblewrap for a pull request)")
-    .option("--sandbox-read <dir>", "let checks in bubblewrap read this folder (repeatable)", repeated)
     .option("--allow-unchecked", "push a fix even if no check passes on it")
     .optionsGroup("Options:");
 }
 
 export function fixOptionsOf(flags: FixFlags): FixerOptions {
-  const { agent, agentCommand, agentModel, agentEnv, rounds, parallel, install, sandbox, sandboxRead, allowUnchecked } =
-    flags;
+  const { agent, agentCommand, agentModel, agentEnv, rounds, parallel, install, agentSandbox, allowUnchecked } = flags;
   const renamed = {
     agentTimeoutMs: flags.agentTimeout,
     checkTimeoutMs: flags.checkTimeout,
@@ -56,8 +54,7 @@ export function fixOptionsOf(flags: FixFlags): FixerOptions {
     rounds,
     parallel,
     install,
-    sandbox,
-    sandboxRead,
+    agentSandbox,
     allowUnchecked,
     ...renamed,
   };

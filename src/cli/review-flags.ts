@@ -52,12 +52,14 @@ export function addReviewFlags(command: Command): Command {
     .option("--context <file>", "text on what the change is for")
     .option("--max-files <n>", `most files for the model to read (default: ${DEFAULT_MAX_FILES})`, count)
     .option("--lint-report <file>", "take in a SARIF, Checkstyle or rdjson report (repeatable)", repeated)
-    .option("--allow-linters", "run the configured linters on commits and pull requests too");
+    .option("--allow-linters", "run the configured linters on commits and pull requests too")
+    .option("--sandbox <command>", "where others' code runs: bubblewrap (the default), none, or your own")
+    .option("--sandbox-read <dir>", "show this folder in bubblewrap (repeatable)", repeated);
   return addModelFlags(command);
 }
 
 export async function reviewOptionsOf(flags: ReviewFlags, host: Host): Promise<ReviewOptions> {
-  const { rules, failOn, effort, language, maxFiles, allowLinters } = flags;
+  const { rules, failOn, effort, language, maxFiles, allowLinters, sandbox, sandboxRead } = flags;
   const context = flags.context === undefined ? undefined : await readTextInput(flags.context, "--context", host);
   return {
     ...modelOptionsOf(flags),
@@ -67,6 +69,8 @@ export async function reviewOptionsOf(flags: ReviewFlags, host: Host): Promise<R
     language,
     maxFiles,
     allowLinters,
+    sandbox,
+    sandboxRead,
     context,
     lintReports: flags.lintReport,
   };

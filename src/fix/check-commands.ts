@@ -32,12 +32,17 @@ const NODE_MANAGERS = [
 const OTHER_INSTALLS = [
   { file: "go.sum", install: "go mod download" },
   { file: "Cargo.lock", install: "cargo fetch --locked" },
-  { file: "uv.lock", install: "uv sync --frozen --no-build --no-install-workspace" },
-  {
-    file: "requirements.txt",
-    install: "python3 -m venv .venv && .venv/bin/pip install -q --only-binary :all: -r requirements.txt",
-  },
 ];
+const REQUIREMENTS = /^(?:requirements(?:[-_](?:dev|tests?|lint))?|(?:dev|test)[-_]requirements)\.txt$/;
+/** Prints what pyproject.toml needs for running and testing. `pip install .` would run the project's build for that. */
+const DECLARED = [
+  "import tomllib",
+  'file = tomllib.load(open("pyproject.toml", "rb"))',
+  'project = file.get("project", {})',
+  'groups = [*project.get("optional-dependencies", {}).items(), *file.get("dependency-groups", {}).items()]',
+  'tools = [each for name, group in groups if name in ("dev", "test", "tests", "testing", "lint") for each in group]',
+  'print(*[each for each in project.get("dependencies", []) + tools if isinstance(each, str)], sep="\\n")',
+].join("; ");
 const SCRIPT = "(?:lint|type-?check|check-types|check|tests?)";
 const KNOWN_COMMAND = new RegExp(
   `^(?:(?:npm|pnpm|yarn|bun)(?: run)? ${SCRIPT}|(?:make|just) ${SCRIPT}|(?:npx |(?:uv|poetry) run |python3? -m |bundle exec )?(?:pytest|unittest|mypy|pyright|ruff check|flake8|eslint|tsc|vitest run|jest|rspec|rubocop|phpunit)|node --test|go (?:test|vet)|golangci-lint run|cargo (?:test|clippy|check)|(?:mvn|\\./mvnw|gradle|\\./gradlew|dotnet|mix|swift) (?:test|check|verify))(?: [\\w ./=:-]*)?$`,
@@ -108,15 +113,28 @@ export async function findChecks(source: Snapshot): Promise<CheckPlan> {
   return { commands, pinned };
 }
 
-/** Commands that fetch a project's dependencies. */
-export async function findInstalls(source: Snapshot): Promise<string[]> {
+function pythonInstall(files: ReadonlySet<string>): string[] {
+  if (files.has("uv.lock")) return ["uv sync --frozen --no-build --no-install-workspace"];
+  const declares = files.has("pyproject.toml");
+  const lists = [...[...files].filter((path) => REQUIREMENTS.test(path)), ...(declares ? [".venv/declared.txt"] : [])];
+  const steps = [
+    // A project may leave its test runner to the machine.
+    "python3 -I -m venv --system-site-packages .venv",
+    ...(declares ? [`.venv/bin/python -I -c '${DECLARED}' >.venv/declared.txt`] : []),
+    `.venv/bin/pip install -q --ignore-installed --only-binary :all: -r ${lists.join(" -r ")}`,
+  ];
+  return lists.length > 0 ? [steps.join(" && ")] : [];
+}
+
+/** Commands that fetch a project's dependencies, except those whose folder is `present`. */
+export async function findInstalls(source: Snapshot, present: (folder: string) => boolean): Promise<string[]> {
   const files = new Set(await source.list());
   const manifest = manifestIn((await source.read(["package.json"])).get("package.json"));
   const needsAny =
     Object.keys({ ...manifest?.dependencies, ...manifest?.devDependencies }).length > 0 || manifest?.workspaces;
-  const node = needsAny ? NODE_MANAGERS.find(({ file }) => files.has(file)) : undefined;
-  if (files.has("uv.lock")) files.delete("requirements.txt");
-  return [...(node ? [node] : []), ...OTHER_INSTALLS.filter(({ file }) => files.has(file))].map(
-    ({ install }) => install,
-  );
+  const node = needsAny && !present("node_modules") ? NODE_MANAGERS.find(({ file }) => files.has(file)) : undefined;
+  return [
+    ...[...(node ? [node] : []), ...OTHER_INSTALLS.filter(({ file }) => files.has(file))].map(({ install }) => install),
+    ...(present(".venv") || present("venv") ? [] : pythonInstall(files)),
+  ];
 }

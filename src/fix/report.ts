@@ -40,6 +40,7 @@ export interface FixReport {
   readonly notices: readonly string[];
 }
 
+const FAILURE_LINES = 5;
 const STOPS: Readonly<Record<Stop, string>> = {
   clean: "",
   "no-progress": "Stopped, because the last round improved nothing.",
@@ -83,6 +84,9 @@ export function reportText(report: FixReport): string {
     outcomes.length > 0 && `${counts.join(", ")} in ${counted(report.rounds, "round")}. ${STOPS[report.stop]}`.trim(),
     outcomes.length === 0 && delivery === "nothing" && "No P0 or P1 finding to fix.",
     report.patch !== "" && checksSentence(report.checks, words),
+    ...report.checks.flatMap(({ command, passed, output }) =>
+      passed ? [] : [`$ ${command}`, ...output.trim().split("\n").slice(-FAILURE_LINES)].map((line) => `  ${line}`),
+    ),
     delivered[delivery] ?? report.reason,
     ci && `${CI[ci.state]}${others ? ` (${others})` : ""}.`,
     review.violations.length > 0 && `Still blocking: ${counted(review.violations.length, "finding")}.`,

@@ -29,7 +29,7 @@ const en: FixWording = {
     regression: "Not fixed: the review of the patch found a new problem in it.",
     unreviewed: "Not fixed: the patch could not be reviewed.",
     undelivered: "Not fixed: the code changed while the fix was being made.",
-    unchecked: "Not fixed: a patch was made, but no check passes on it, and unchecked fixes are not pushed.",
+    unchecked: "Not fixed: a patch was made, but the checks could not bear it out, and unchecked fixes are not pushed.",
   },
   fixedIn: (commit) => `Fixed in ${commit}.`,
   disputed: "Not changed, because the fixer disagrees:",
@@ -59,7 +59,7 @@ const zh: FixWording = {
     regression: "未修复：复审在补丁中发现了新问题。",
     unreviewed: "未修复：无法复审补丁。",
     undelivered: "未修复：修复期间代码发生了变化。",
-    unchecked: "未修复：已生成补丁，但没有任何检查通过，未经检查的修复不会推送。",
+    unchecked: "未修复：已生成补丁，但检查无法验证它，未经检查的修复不会推送。",
   },
   fixedIn: (commit) => `已在 ${commit} 中修复。`,
   disputed: "未修改，修复工具有不同意见：",
@@ -88,7 +88,7 @@ const ja: FixWording = {
     regression: "未修正です。再レビューでパッチに新しい問題が見つかりました。",
     unreviewed: "未修正です。パッチを再レビューできませんでした。",
     undelivered: "未修正です。修正中にコードが変更されました。",
-    unchecked: "未修正です。パッチは作成しましたが、成功したチェックがないためプッシュしていません。",
+    unchecked: "未修正です。パッチは作成しましたが、チェックで確認できないためプッシュしていません。",
   },
   fixedIn: (commit) => `${commit} で修正しました。`,
   disputed: "変更していません。修正ツールの見解：",
@@ -116,4 +116,11 @@ export function checksSentence(checks: readonly { command: string; passed: boole
     checks.flatMap((check) => (check.passed === passed ? `\`${check.command}\`` : [])).join(", ");
   const [good, bad] = [named(true), named(false)];
   return [good ? words.passed(good) : words.unchecked, bad && words.failedBefore(bad)].filter(Boolean).join(" ");
+}
+
+/** What a commit's message says against its checks: that there were none, or that some were failing. */
+export function caveatIn(message: string, words: FixWording): string {
+  const [failing = ""] = words.failedBefore("\n").split("\n");
+  const line = message.split("\n").findLast((each) => each.includes(words.unchecked) || each.includes(failing)) ?? "";
+  return line.slice(Math.max(0, line.indexOf(line.includes(words.unchecked) ? words.unchecked : failing)));
 }

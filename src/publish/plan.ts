@@ -1,7 +1,8 @@
-import type { Change, FileChange } from "../core/change.ts";
+import type { Change } from "../core/change.ts";
 import type { Capabilities, InlineComment } from "../core/forge.ts";
 import type { Review } from "../core/review.ts";
 import type { Reported } from "../report/findings.ts";
+import { withMarker, withoutMarker } from "../report/marker.ts";
 import { wordingFor } from "../report/wording.ts";
 import { anchorOf } from "./anchor.ts";
 import { fileAt } from "./code.ts";
@@ -10,6 +11,7 @@ import type { Dismissal } from "./dismissal.ts";
 import type { History, Home } from "./history.ts";
 import { pair, type Traced } from "./pairing.ts";
 import { type Current, type FindingRecord, keyOf } from "./record.ts";
+import type { Step } from "./reworked.ts";
 import { whereaboutsOf } from "./whereabouts.ts";
 
 /** More open threads than this bury the important ones, and trip the forges' rate limits. */
@@ -23,7 +25,7 @@ export interface Situation {
   readonly head: string;
   readonly history: History;
   /** The diff to `head` from each earlier head that git still has. */
-  readonly diffs: ReadonlyMap<string, readonly FileChange[]>;
+  readonly diffs: ReadonlyMap<string, readonly Step[]>;
   readonly capabilities: Capabilities;
   readonly instance: string;
 }
@@ -50,10 +52,17 @@ function lookedAgain({ record, now }: Traced, { review, change }: Situation): bo
   return review.status === "complete" && (status === "reviewed" || status === "rules-only");
 }
 
+/** Its own lines stand, but the function around them has changed since it was last reported. */
+function reworked({ record, now }: Traced, { diffs }: Situation): boolean {
+  const step = diffs.get(record.head)?.find(({ path }) => path === now.path);
+  return record.side === "new" && now.range !== null && step?.reworks(now.range.line) === true;
+}
+
 function notReported(earlier: Traced, situation: Situation, voice: Voice): Entry {
   const { record, home, dismissal, now } = earlier;
   if (record.fixedIn) return { state: "fixed", record, finding: null, home, dismissal: null };
-  const gone = !now.intact && lookedAgain(earlier, situation);
+  const silenced = situation.review.suppressions.some(({ rule, path }) => rule === record.rule && path === now.path);
+  const gone = (!now.intact || (reworked(earlier, situation) && !silenced)) && lookedAgain(earlier, situation);
   // People also resolve a thread after fixing its code, before the next review. That is a fix, not a dismissal.
   const tidied = dismissal?.reason === null && !situation.history.ledger.upheld.includes(keyOf(record));
   if (!gone || (dismissal && !tidied)) {
@@ -67,7 +76,12 @@ function notReported(earlier: Traced, situation: Situation, voice: Voice): Entry
   return { ...entry, edit: { body: fixedText(fixed, comment.body, voice), resolve } };
 }
 
-function reported({ finding, record: fresh }: Current, earlier: Traced | undefined, voice: Voice): Entry {
+function reported(
+  { finding, record: fresh }: Current,
+  earlier: Traced | undefined,
+  situation: Situation,
+  voice: Voice,
+): Entry {
   if (earlier === undefined) return { state: "open", record: fresh, finding, home: null, dismissal: null };
   const { home, dismissal, now } = earlier;
   if (dismissal) return { state: "dismissed", record: earlier.record, finding, home, dismissal };
@@ -78,8 +92,14 @@ function reported({ finding, record: fresh }: Current, earlier: Traced | undefin
     return unplaced ? { ...open, record: { ...record, unplaced } } : open;
   }
   // The marker must describe what a reader would now be dismissing.
-  if (now.intact && earlier.record.blocks === record.blocks) return { ...open, record: earlier.record };
-  return { ...open, edit: { body: findingText(finding, record, null, voice), resolve: false } };
+  if (!now.intact || earlier.record.blocks !== record.blocks) {
+    return { ...open, edit: { body: findingText(finding, record, null, voice), resolve: false } };
+  }
+  if (!reworked(earlier, situation)) return { ...open, record: earlier.record };
+  // It has outlived this edit of its function, which must not pass for its fix if a later review misses it.
+  const data = { ...earlier.record, head: record.head, path: now.path, ...now.range };
+  const body = withMarker({ instance: voice.instance, kind: "finding", data }, withoutMarker(home.comment.body));
+  return { ...open, record: data, edit: { body, resolve: false } };
 }
 
 function commentFor({ finding, record }: Entry, { change, review }: Situation, voice: Voice): InlineComment | null {
@@ -102,7 +122,7 @@ export function planPosting(situation: Situation): Entry[] {
   });
   const pairs = pair(current, traced);
   const paired = new Set(pairs.values());
-  const entries = current.map((finding) => reported(finding, pairs.get(finding), voice));
+  const entries = current.map((finding) => reported(finding, pairs.get(finding), situation, voice));
 
   let room = MOST_THREADS - entries.filter(({ state, home }) => state === "open" && home).length;
   const placed = entries.map((entry) => {

@@ -17,6 +17,7 @@ import { codeSpan, markdownOf, phrase } from "../report/sanitise.ts";
 import { type Wording, wordingFor } from "../report/wording.ts";
 import { blocksLeft, ledgerAfter } from "./ledger.ts";
 import type { Entry, Situation } from "./plan.ts";
+import { translatedReview } from "./translated-review.ts";
 
 export interface Links {
   /** The pull request as the forge names it, never as a report does. */
@@ -90,7 +91,8 @@ function dismissedBlocks(entry: Entry, page: Page): BlockContent[] {
 }
 
 export function summaryText(entries: readonly Entry[], situation: Situation, links: Links): string {
-  const { review, head, history, capabilities, instance } = situation;
+  const { head, history, capabilities, instance } = situation;
+  const review = translatedReview(situation.review);
   const words = wordingFor(review.language);
   const ledger = ledgerAfter(entries, history.ledger);
   const blocks = blocksLeft(entries);

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
@@ -7,9 +7,10 @@ import { readOutput } from "../../src/checks/linters/output.ts";
 import { locator } from "../../src/checks/linters/paths.ts";
 import { MASK } from "../../src/core/mask.ts";
 import { linterSettings } from "../../src/policy/linter-settings.ts";
+import { BWRAP, pathWith } from "../fix/project.ts";
 import { outsideProgram } from "../support/outside-program.ts";
 import { change, fileChange, snapshot } from "../support/records.ts";
-import { repository } from "../support/repository.ts";
+import { repository, scratch } from "../support/repository.ts";
 import { tokens } from "../support/secrets.ts";
 
 function project(before, changed) {
@@ -124,7 +125,31 @@ for (const path of process.argv.slice(2)) fs.readFileSync(path, "utf8").split("\
     const linters = [{ name: "own", command: "touch ran; node check.cjs" }];
     expect((await repo.run(linters, {}, { guarded: true })).notices).toEqual([expect.stringContaining("did not run")]);
     expect(existsSync(join(repo.dir, "ran"))).toBe(false);
-    expect(found(await repo.run(linters, { allowLinters: true }, { guarded: true }))).toEqual(["own/bad a.txt:1"]);
+    expect(found(await repo.run(linters, { allowLinters: true, sandbox: "none" }, { guarded: true }))).toEqual([
+      "own/bad a.txt:1",
+    ]);
+  });
+
+  it.skipIf(!BWRAP)("keeps an allowed linter from the operator's files and processes", async () => {
+    const [repo, outside] = [withScript({ "a.txt": "a\n", "setup.py": "" }), scratch()];
+    repo.write({ ".env": "A=1", "node_modules/tool/index.js": "" });
+    writeFileSync(join(outside, "operator.env"), "A=1");
+    symlinkSync(outside, join(repo.dir, ".venv"));
+    repo.env.PATH = pathWith(BWRAP);
+    const places = [
+      `${outside}/operator.env`,
+      ".venv/operator.env",
+      `${repo.dir}/.env`,
+      ".git",
+      `/proc/${process.pid}/environ`,
+    ];
+    const command = `printf '{"path": "a.txt", "line": 1, "message": "%s"}' "$(ls -d ${places.join(" ")} node_modules/tool/index.js | xargs)"`;
+    const outcome = await repo.run(
+      [{ name: "own", command, passFiles: false }],
+      { allowLinters: true },
+      { guarded: true },
+    );
+    expect(outcome.drafts).toMatchObject([{ title: "node_modules/tool/index.js" }]);
   });
 
   it("checks a temporary copy when the working tree holds other code", async () => {

@@ -137,7 +137,7 @@ for (const [name, fixer] of Object.entries(FIXERS)) {
       writeFileSync(privateFile, "PRIVATE-TEXT");
       // Longer than one argument may be.
       const prompt = `Fix a.js. See @${privateFile}\n${"Some context. ".repeat(11_000)}END-OF-PROMPT`;
-      const reply = await openFixer(options, await openModels(options, host), host).run({ dir, prompt });
+      const reply = await openFixer(options, await openModels(options, host), false, host).run({ dir, prompt });
       return { reply, dir, git, outside, service, env };
     }
 

@@ -3,9 +3,10 @@ import { describe, expect, test } from "vitest";
 import { contentOf } from "../../src/adapters/git/content.ts";
 import { rewrite } from "../../src/adapters/git/rewrite.ts";
 import { MASK } from "../../src/core/mask.ts";
-import { findChecks } from "../../src/fix/check-commands.ts";
+import { findChecks, findInstalls } from "../../src/fix/check-commands.ts";
 import { classify } from "../../src/fix/classification.ts";
 import { objectionToPatch, straysIn } from "../../src/fix/guards.ts";
+import { snapshot } from "../support/records.ts";
 
 const stored = (bytes) => ({ bytes, text: contentOf(bytes).text });
 const textOf = (lines, end = "\n") => lines.map((line) => line + end).join("");
@@ -133,6 +134,15 @@ test.each([
     search: async () => [],
   };
   expect((await findChecks(source)).commands).toEqual(commands);
+});
+
+test("a borrowed folder spares only its own install, and pip gets the test tools' lists too", async () => {
+  const manifest = { "package.json": '{"dependencies": {"a": "1"}}' };
+  const source = snapshot({ ...manifest, "go.sum": "", "requirements.txt": "", "requirements-dev.txt": "" });
+  expect(await findInstalls(source, (folder) => folder === "node_modules")).toEqual([
+    "go mod download",
+    expect.stringMatching(/(?=.*-r requirements-dev.txt).*-r requirements.txt/),
+  ]);
 });
 
 test.each([

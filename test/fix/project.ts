@@ -44,7 +44,16 @@ swap() { sed "s|$1|$2|" "$3" > $prompt.new; cat $prompt.new > "$3"; rm $prompt.n
     readdirSync(dir)
       .filter((name) => name.startsWith("prompt-"))
       .map(note);
-  return { agentCommand: `sh ${path}`, args: ["--agent-command", `sh ${path}`], dir, note, prompts };
+  // It is not confined, so that it can leave its notes.
+  const [agentCommand, agentSandbox] = [`sh ${path}`, "none"];
+  return {
+    agentCommand,
+    agentSandbox,
+    args: ["--agent-command", agentCommand, "--agent-sandbox", agentSandbox],
+    dir,
+    note,
+    prompts,
+  };
 }
 
 export const statesIn = ({ outcomes }) =>

@@ -1,6 +1,8 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { fixPullRequest } from "../../src/app/fix-pull-request.ts";
+import { openPullRequest } from "../../src/app/pull-request.ts";
 import { plumbline } from "../support/cli.ts";
 import { jsonServer } from "../support/loopback.ts";
 import { modelEndpoint } from "../support/model-endpoint.ts";
@@ -127,6 +129,26 @@ console.log("token", "GITEA_TOKEN" in process.env, "installed", fs.existsSync("i
       checks: ["echo $BOXED $GITEA_TOKEN $PLUMBLINE_NETWORK"],
     });
     expect(own.checks[0].output).toBe("yes 0\n");
+  });
+
+  test("an agent's command reads only the copy and the folders that it is shown", async () => {
+    const [outside, shown] = [scratch(), scratch()];
+    writeFileSync(join(outside, "operator.env"), "HIDDEN");
+    writeFileSync(join(shown, "settings"), "SHOWN");
+    const { pr } = await open({ "src/a.js": EVAL });
+    const agentCommand = `echo "[1] disputed: $(cat ${outside}/operator.env ${shown}/settings) $AGENT_KEY $(test -e /proc/${process.pid}/fd/2 && echo SEES-US)"`;
+    const host = { ...pr.host, env: { ...placeOf(pr).env, AGENT_KEY: "k1" } };
+    const options = { agentCommand, agentEnv: ["AGENT_KEY"], sandboxRead: [shown], dryRun: true };
+    const { outcomes } = await fixPullRequest(await openPullRequest(pr.url, {}, host), options, host);
+    expect(outcomes).toMatchObject([{ state: "disputed", note: "SHOWN k1" }]);
+  });
+
+  test("a check that fails is named in the reply, and holds the fix back if the install failed too", async () => {
+    const { pr } = await open({ "src/a.js": EVAL });
+    const options = { ...agent(MEND), checks: ["true", "test -e needed"] };
+    expect((await fix(pr, { ...options, install: "false" })).delivery).toBe("unchecked");
+    expect((await fix(pr, options)).delivery).toBe("pushed");
+    expect((await replies(pr))["src/a.js"].at(-1)).toMatch(/^Fixed in .* Failing before the fix too: `test -e needed`/);
   });
 
   test("dependencies are installed for the checks, without their scripts", async () => {

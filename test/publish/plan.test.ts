@@ -41,7 +41,7 @@ function afterPush([before, posted], [after, findings], options = {}) {
     return { record, home, dismissal: null, answered: false, ...each(n) };
   });
   const step = fileChange(path, text(before), text(after), { oldPath: path === PATH ? null : PATH });
-  const diffs = new Map(gone ? [] : [[FIRST, [step]]]);
+  const diffs = new Map(gone ? [] : [[FIRST, [{ ...step, reworks: () => false }]]]);
   const ledger = { ...LEDGER, upheld: rest.upheld ? earlier.map(({ record }) => keyOf(record)) : [] };
   const now = findings.map((f) => ({ ...f, path }));
   const plan = planPosting(

@@ -1,7 +1,10 @@
 import { describe, expect, test } from "vitest";
+import { postReview } from "../../src/app/post.ts";
+import { openPullRequest } from "../../src/app/pull-request.ts";
 import { markerIn } from "../../src/report/marker.ts";
 import { plumbline } from "../support/cli.ts";
 import { FORGES, useForge } from "../support/forges.ts";
+import { finding, review as reportOf } from "../support/records.ts";
 import { scratch } from "../support/repository.ts";
 import { CART, forgetfulModel, SHOP } from "./shop.ts";
 
@@ -90,5 +93,34 @@ describe.each(FORGES)("%s", (kind) => {
     await sameThreads();
     expect(await summary()).toMatch(/Nothing blocks[\s\S]*1 dismissed[\s\S]*only admins write coupons/);
     expect(await status()).toEqual(["success"]);
+  });
+
+  if (kind !== FORGES[0]) return;
+
+  test("a guard above a finding fixes it, but a miss after another edit does not", async () => {
+    const code = (guard, more = "") => ({
+      "a.js": `function first(items) {\n${guard}  return items[0].id;\n}\n${more}`,
+    });
+    const pr = await server.pullRequest({ head: code("") });
+    const post = async (line) => {
+      const opened = await openPullRequest(pr.url, {}, pr.host);
+      const report = reportOf({
+        model: "m",
+        change: { base: opened.subject.change.base, head: opened.pullRequest.head.sha, pullRequest: pr.ref },
+        files: [{ path: "a.js", oldPath: null, status: "reviewed", reason: null }],
+        suggestions: line ? [finding({ path: "a.js", line, endLine: line })] : [],
+      });
+      return (await postReview(report, opened, {}, pr.host)).findings.map(({ state }) => state);
+    };
+    await post(2);
+    await pr.push(code("  log(items);\n"));
+    expect(await post(3)).toEqual(["open"]);
+    await pr.push(code("  // Say what came.\n  log(items);\n", "function other() {}\n"));
+    expect(await post(null)).toEqual(["open"]);
+    await pr.push(code("  if (items.length === 0) return null;\n"));
+    expect(await post(null)).toEqual(["fixed"]);
+    expect(await pr.forge.threads(pr.ref)).toMatchObject([
+      { comments: [{ body: expect.stringContaining("Fixed in") }] },
+    ]);
   });
 });
