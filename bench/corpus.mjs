@@ -1,7 +1,7 @@
 // The repositories that are reviewed: one made from real sources in node_modules, or the user's own.
 import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 
 export const SIZES = [2, 12, 150, 300, 3000];
@@ -9,6 +9,7 @@ export const COMMITS = 1000;
 const FILES = 3500;
 /** Names that would make a file count as built or vendored, and so spare it the rules. */
 const BUILT_FOLDER = /(?<=^|\/)(node_modules|dist(-\w+)?|build|out|vendor|generated)(?=\/)/g;
+const SOURCE = /\.([cm]?[jt]sx?|py|java|go)$/;
 const STATEMENT = /^\s+(const|let|var|return|await|throw|this\.|\w+[.(]).*(;|\w\))$/;
 
 export const git = (cwd, args, input) =>
@@ -62,27 +63,52 @@ export function generatedRepository(dir, nodeModules) {
 }
 
 export function changeBetween(dir, base, head) {
-  const listed = (...flags) => git(dir, ["diff", "--name-only", "--no-renames", "-z", ...flags, base, head]);
-  const paths = (...flags) =>
-    listed(...flags)
-      .split("\0")
-      .filter(Boolean);
-  return { dir, base, head, count: paths().length, paths: paths("--diff-filter=d") };
+  const listed = git(dir, ["diff-tree", "-r", "--name-status", "-z", base, head]).matchAll(/(\w)\0([^\0]+)\0/g);
+  const files = [...listed].map(([, status, path]) => ({ status, path }));
+  const paths = files.filter(({ status }) => status !== "D").map(({ path }) => path);
+  return { dir, base, head, count: files.length, paths };
 }
 
-/** A change of each size is the run of latest commits, or the one recent commit, that comes nearest to it. */
+/**
+ * A change of each size is the recent commit, or the run of latest commits, that comes nearest to it. A commit counts
+ * only if most of its files are source code, since other files cost next to nothing.
+ */
 export function realRepository(dir) {
   const line = git(dir, ["rev-list", "--first-parent", "HEAD"]).split("\n");
-  const singles = line.slice(1, 101).map((parent, index) => changeBetween(dir, parent, line[index]));
-  const changeOf = (size) => {
-    const changes = [...singles];
-    for (let back = 2; back < line.length && !(changes.length > singles.length && changes.at(-1).count > size); ) {
-      changes.push(changeBetween(dir, line[back], line[0]));
-      back = Math.ceil(back * 1.2);
-    }
-    return changes.toSorted((a, b) => Math.abs(a.count - size) - Math.abs(b.count - size))[0];
-  };
+  const changes = line
+    .slice(1, 101)
+    .map((parent, index) => changeBetween(dir, parent, line[index]))
+    .filter(({ count, paths }) => paths.filter((path) => SOURCE.test(path)).length * 2 > count);
+  for (let back = 10, count = 0; back < line.length && count < Math.max(...SIZES); back = Math.ceil(back * 1.1)) {
+    changes.push(changeBetween(dir, line[back], line[0]));
+    ({ count } = changes.at(-1));
+  }
+  const changeOf = (size) => changes.toSorted((a, b) => Math.abs(a.count - size) - Math.abs(b.count - size))[0];
   return { dir, head: line[0], changeOf };
+}
+
+/** The same change in a clone with its head checked out, as in a CI job. */
+export function cloned(change, folder) {
+  rmSync(folder, { recursive: true, force: true });
+  git(".", ["clone", "-q", "--shared", "--no-checkout", change.dir, folder]);
+  const [base, head] = git(change.dir, ["rev-parse", change.base, change.head]).split("\n");
+  git(folder, ["checkout", "-q", head]);
+  return { ...change, dir: folder, base, head };
+}
+
+/** A working tree of only the changed files, with the old ones on `main` and the new ones on `work`. */
+export function checkOut({ dir, base, head, paths }, folder) {
+  const filesAt = (commit) =>
+    git(dir, ["ls-tree", "-z", "--name-only", commit, "--", ...paths])
+      .split("\0")
+      .filter(Boolean)
+      .map((path) => ({ path, text: `${git(dir, ["show", `${commit}:${path}`])}\n` }));
+  importCommits(folder, [
+    ["main", null, filesAt(base)],
+    ["work", "main", filesAt(head)],
+  ]);
+  git(folder, ["checkout", "-qf", "work"]);
+  return folder;
 }
 
 /** Writes the changed files as they are after the change, for tools that read a folder. */

@@ -2,9 +2,11 @@
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { estimateTokenCount } from "tokenx";
+import { stringify } from "yaml";
 
 const DELAY_MS = 1000;
-const DEFECT = "The result is used before it is checked";
+export const DEFECT = "The result is used before it is checked";
 
 /** Its findings name something to look up, so that each costs a round of verification too. */
 function plumblineReply(purpose, prompt) {
@@ -31,7 +33,7 @@ const toolCall = (name, input) => ({
 });
 
 /** The shortest path through open-code-review's agent that has a finding: it reads no file and searches nothing. */
-function peerMessage({ messages, tools = [] }, prompt, fileCount) {
+function openCodeReviewMessage({ messages, tools = [] }, prompt, fileCount) {
   const offers = (name) => tools.some((tool) => tool.function.name === name);
   if (offers("approve_all_comments")) return toolCall("approve_all_comments", {});
   if (!offers("task_done")) {
@@ -45,19 +47,49 @@ function peerMessage({ messages, tools = [] }, prompt, fileCount) {
   return toolCall("code_comment", { path, comments: [comment] });
 }
 
+/** PR-Agent names the form of its reply in its system prompt. Null for another tool's request. */
+function prAgentReply(system, prompt) {
+  const [, relevant_file] = /^## File: '(.+)'/m.exec(prompt) ?? [];
+  if (system.includes("key_issues_to_review")) {
+    const issue = { relevant_file, issue_header: "Possible bug", issue_content: DEFECT, start_line: 1, end_line: 1 };
+    return { review: { key_issues_to_review: [issue], security_concerns: "No" } };
+  }
+  if (!system.includes("code_suggestions")) return null;
+  const scored = { suggestion_summary: DEFECT, relevant_lines_start: 1, relevant_lines_end: 1, suggestion_score: 8 };
+  const code = /^\+(.*\w{4}.*)/m.exec(prompt)?.[1];
+  const made = { existing_code: code, improved_code: `${code} `.repeat(2), suggestion_content: DEFECT };
+  const suggestion = system.includes("suggestion_score")
+    ? { ...scored, why: DEFECT }
+    : { ...made, language: "text", one_sentence_summary: DEFECT, label: "possible bug" };
+  return { code_suggestions: [{ relevant_file, ...suggestion }] };
+}
+
+const textOf = ({ content }) =>
+  typeof content === "string" ? content : (content ?? []).map(({ text }) => text).join("\n");
+
+function messageFor(body, fileCount) {
+  const [system, prompt] = ["system", "user"].map((role) =>
+    textOf(body.messages.find((each) => each.role === role) ?? {}),
+  );
+  const purpose = body.response_format?.json_schema?.name;
+  if (purpose) return { content: JSON.stringify(plumblineReply(purpose, prompt)) };
+  const yaml = prAgentReply(system, prompt);
+  return yaml ? { content: stringify(yaml) } : openCodeReviewMessage(body, prompt, fileCount);
+}
+
+/** Messages, tool definitions and the reply's schema, by the same estimate for every tool. */
+function tokensIn({ messages, tools, response_format }) {
+  const structures = JSON.stringify([tools, response_format, messages.flatMap((each) => each.tool_calls ?? [])]);
+  return estimateTokenCount([...messages.map(textOf), structures].join("\n"));
+}
+
 /** `spent()` says what was asked since it was last called. */
 export async function startEndpoint(fileCount) {
-  let [requests, characters] = [0, 0];
+  const bodies = [];
   const server = createServer(async (request, response) => {
     const body = await json(request);
-    requests++;
-    characters += JSON.stringify([body.messages, body.tools, body.response_format]).length;
-    const { content } = body.messages.find(({ role }) => role === "user");
-    const prompt = typeof content === "string" ? content : content.map(({ text }) => text).join("\n");
-    const purpose = body.response_format?.json_schema?.name;
-    const message = purpose
-      ? { content: JSON.stringify(plumblineReply(purpose, prompt)) }
-      : peerMessage(body, prompt, fileCount);
+    bodies.push(body);
+    const message = messageFor(body, fileCount);
     const choice = {
       index: 0,
       message: { role: "assistant", ...message },
@@ -71,9 +103,8 @@ export async function startEndpoint(fileCount) {
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   const spent = () => {
-    const text = `${requests} requests, ${Math.round(characters / 1000)} KB of prompts`;
-    [requests, characters] = [0, 0];
-    return text;
+    const tokens = bodies.reduce((sum, body) => sum + tokensIn(body), 0);
+    return `${bodies.splice(0).length} requests, ${tokens.toLocaleString("en")} prompt tokens`;
   };
   return { url: `http://127.0.0.1:${server.address().port}/v1`, spent, close: () => server.close() };
 }

@@ -9,8 +9,12 @@ const hasGnuTime = spawnSync(GNU_TIME, ["--version"]).status === 0;
 
 const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
-/** `talk(child)` may hold a conversation with the process, and end its input when that is over. */
-async function once({ name, argv, cwd, env, codes = [0], talk }, home) {
+/**
+ * `prepare()` runs before the clock starts, and may give further arguments.
+ * `talk(child)` may hold a conversation with the process, and end its input when that is over.
+ */
+async function once({ name, argv: fixed, cwd, env, codes = [0], prepare, talk }, home) {
+  const argv = [...fixed, ...((await prepare?.()) ?? [])];
   const usage = join(home, "usage");
   const [program, ...args] = hasGnuTime ? [GNU_TIME, "-q", "-o", usage, "-f", "%M %U %S", ...argv] : argv;
   const start = performance.now();

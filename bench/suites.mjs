@@ -4,15 +4,18 @@ import {
   astGrepAndDiff,
   emptyNode,
   libraryReview,
+  mcpReview,
   mcpToolList,
   openCodeReview,
   plumbline,
+  prAgent,
   reportNote,
   review,
   semgrep,
 } from "./commands.mjs";
-import { COMMITS, changeBetween, importCommits } from "./corpus.mjs";
+import { COMMITS, changeBetween, checkOut, cloned, importCommits } from "./corpus.mjs";
 import { startEndpoint } from "./endpoint.mjs";
+import { forge } from "./forge.mjs";
 import { writeRules } from "./rules.mjs";
 
 const byRules = (name, change, rules) => review(name, change, ["--rules", rules.plumbline]);
@@ -26,7 +29,11 @@ function* sizes({ repository, rules, scratch }) {
   for (const size of [2, 12, 150, 3000]) {
     const change = repository.changeOf(size);
     const folder = join(scratch, `files-${size}`);
-    const ours = [byRules("Command", change, rules), libraryReview("Library", change, rules.plumbline)];
+    const ours = [
+      byRules("Command", change, rules),
+      libraryReview("Library", change, rules.plumbline),
+      mcpReview(change, rules.plumbline),
+    ];
     const title = `${change.count} files, 50 rules`;
     yield { title, slow: size > 150, commands: [emptyNode, ...ours, astGrepAndDiff(change, rules.astGrep, folder)] };
     const peer = size === 12 && semgrep(change, rules.semgrep, folder);
@@ -96,8 +103,9 @@ function* context({ repository, survey, rules }) {
   }
 }
 
-async function* model({ repository }) {
-  for (const change of [2, 12].map(repository.changeOf)) {
+async function* model({ repository, scratch }) {
+  for (const size of [2, 12]) {
+    const change = cloned(repository.changeOf(size), join(scratch, "clone"));
     const endpoint = await startEndpoint(change.count);
     const flags = ["--model", endpoint.url, "--model-name", "scripted"];
     const note = (stdout) => `${reportNote(stdout)}, ${endpoint.spent()}`;
@@ -105,6 +113,7 @@ async function* model({ repository }) {
       openCodeReview(change, endpoint),
       review("Plumbline", change, [...flags, "--no-cache"], { note }),
       review("Plumbline, unchanged rerun", change, flags, { note }),
+      ...["review", "improve"].map((tool) => prAgent(tool, change, endpoint)),
     ];
     try {
       yield { title: `${change.count} files, an endpoint that takes 1 s`, slow: true, commands };
@@ -114,4 +123,22 @@ async function* model({ repository }) {
   }
 }
 
-export const SUITES = { start, sizes, growth, backtest, context, model };
+/** The agent is `sed`, and the check is `true`, so the time is Plumbline's own. */
+function* fix({ repository, survey, rules, scratch }) {
+  const change = repository.changeOf(12);
+  const dir = checkOut(change, join(scratch, "fix"));
+  const rename = `sed -i -E 's/(${survey.broken.join("|")})\\(/\\1Safely(/g' "$file"`;
+  const agent = `prompt=$(cat); find * -type f | while read -r file; do case "$prompt" in *"$file"*) ${rename};; esac; done`;
+  const flags = ["--base", "main", "--rules", rules.plumbline, "--format", "json"];
+  const note = (stdout) => `${JSON.parse(stdout).outcomes.filter(({ state }) => state === "fixed").length} fixed`;
+  const commands = [
+    plumbline("`review`", dir, ["review", ...flags], { note: reportNote }),
+    plumbline("`fix`", dir, ["fix", ...flags, "--dry-run", "--check", "true", "--agent-command", agent], {
+      note,
+      codes: [0, 3],
+    }),
+  ];
+  yield { title: `Fixing ${change.count} files`, commands };
+}
+
+export const SUITES = { start, sizes, growth, backtest, context, model, fix, forge };
