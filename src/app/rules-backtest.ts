@@ -43,7 +43,9 @@ async function* pastChanges(
   host: Host,
 ): AsyncGenerator<Past> {
   const head = await requireCommit(repository, options.head ?? "HEAD");
-  const includes = (path: string): boolean => rules.some((rule) => rule.covers(path) || looksBeyondPaths(rule, path));
+  const scopes = [...new Set(rules.map((rule) => rule.covers))];
+  const includes = (path: string): boolean =>
+    scopes.some((covers) => covers(path)) || rules.some((rule) => looksBeyondPaths(rule, path));
   let done = 0;
   try {
     for await (const past of history(repository, { head, count: options.commits, includes })) {

@@ -2,6 +2,7 @@ import { createMasker, type Masker } from "../checks/secrets/masker.ts";
 import { sideLines } from "../checks/side-text.ts";
 import type { Change, Side } from "../core/change.ts";
 import type { Draft, Outcome } from "../core/outcome.ts";
+import { overlapped } from "../core/overlapped.ts";
 import type { Answer, Question } from "../core/question.ts";
 import { estimateTokens } from "../core/tokens.ts";
 import type { Rule } from "../policy/rule.ts";
@@ -82,21 +83,6 @@ function freePlace({ samples }: RuleRecord, limit: number, firstOfCommit: boolea
   return samples.findLastIndex(({ commit }, index) => samples[index - 1]?.commit === commit);
 }
 
-/** Maps a few items at a time, and keeps their order. */
-async function* overlapped<Item, Result>(
-  items: AsyncIterable<Item>,
-  map: (item: Item) => Promise<Result>,
-): AsyncGenerator<Result> {
-  const running: Promise<Result>[] = [];
-  for await (const item of items) {
-    const result = map(item);
-    // A failure is thrown when its turn comes, and must not count as unhandled until then.
-    result.catch(() => {});
-    if (running.push(result) >= COMMITS_AT_ONCE) yield await (running.shift() as Promise<Result>);
-  }
-  yield* running;
-}
-
 /** Runs rules over past commits. Questions are costed, and are asked only if the bench has a model. */
 export async function backtest(
   rules: readonly Rule[],
@@ -127,7 +113,7 @@ export async function backtest(
     return { commit, change, masker, outcome: await tryRules(shadows, change, costed, { guarded: true, masker }) };
   }
 
-  for await (const trial of overlapped(history, tryCommit)) {
+  for await (const trial of overlapped(history, COMMITS_AT_ONCE, tryCommit)) {
     if ("reason" in trial) {
       skipped.push(trial);
       continue;

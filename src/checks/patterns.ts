@@ -68,9 +68,9 @@ export async function touchedMatches(file: FileChange, side: Side, specs: readon
     const found = findMatches(
       source,
       usable.map((spec) => compiledFor(spec, source.language) as Pattern),
+      (range) => touches(file, side, range),
     );
-    for (const [index, spec] of usable.entries())
-      known.set(spec, found[index]?.filter((each) => touches(file, side, each)) ?? []);
+    for (const [index, spec] of usable.entries()) known.set(spec, found[index] ?? []);
   }
   return specs.flatMap((spec) => known.get(spec) ?? []);
 }

@@ -27,11 +27,10 @@ export const changedText = perSide((file, side): string =>
 
 /** The offset at which each line starts. */
 export const lineStarts = perSide((file, side): readonly number[] => {
-  let offset = 0;
-  return sideLines(file, side).map((line) => {
-    offset += line.length + 1;
-    return offset - line.length - 1;
-  });
+  const text = textOf(file, side);
+  const starts: number[] = [];
+  for (let at = 0; at < text.length; at = text.indexOf("\n", at) + 1 || text.length) starts.push(at);
+  return starts;
 });
 
 export const languageOn = perSide((file, side): Language | null =>

@@ -1,6 +1,7 @@
 import type { FileChange, Side } from "../core/change.ts";
 import { textOf } from "../core/lines.ts";
 import { literalsOf, mayMatch, type PatternSpec } from "../syntax/literals.ts";
+import { callSieveOf } from "./call-sieve.ts";
 import { isOneWholeLine, plainlyValid, prefilterOf } from "./regex-syntax.ts";
 import { changedText } from "./side-text.ts";
 
@@ -26,6 +27,8 @@ export function sieveOf(spec: PatternSpec, trusted: boolean): (file: FileChange,
   const literals = literalsOf(spec);
   const hasWords = (file: FileChange, side: Side): boolean =>
     literals.some((words) => words.length === 0) || mayMatch(literals, textOf(file, side));
+  const touchesCall = "pattern" in spec ? callSieveOf(spec.pattern) : null;
+  if (touchesCall) return (file, side) => hasWords(file, side) && touchesCall(file, side);
   const regex = "rule" in spec ? spec.rule.regex : null;
   if (typeof regex !== "string" || BEYOND_RE2.test(regex)) return hasWords;
   // A match of one line is touched only if that very line is changed.

@@ -8,6 +8,9 @@ function matcherOf(glob: string): Scope {
   // Folders such as `(shop)` are common, and groups are not.
   const body = glob.replace(/^\.?\/+|\/+$/g, "").replace(/(?<![\\@?!+*])\(([^()|]*)\)/g, "\\($1\\)");
   if (body === "" || body === ".") return () => true;
+  // The commonest glob needs no compiling.
+  const extension = /^(?:\*\*\/)?\*(\.\w+)$/.exec(glob)?.[1];
+  if (extension) return (path) => path.endsWith(extension) || (!anchored && path.includes(`${extension}/`));
   const pattern = anchored ? body : `**/${body}`;
   // `src/*` means the files right in src, so only a last part that can name a folder reaches below itself.
   const patterns = anchored && /\*[^/]*$/.test(body) ? [pattern] : [pattern, `${pattern}/**`];

@@ -41,6 +41,8 @@ export interface Language {
   readonly readings?: Readonly<Record<string, string>>;
   /** Ways of writing the same code, all of which a pattern matches. */
   readonly spellings?: readonly ("quotes" | "optional-chain" | "bare-call")[];
+  /** A call ends at its closing bracket, and takes no block after it. Its strings and comments are like C's or Python's. */
+  readonly plainCalls?: boolean;
   /** Variables that look like metavariables. */
   readonly literalVariables?: readonly string[];
 }

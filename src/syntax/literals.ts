@@ -34,10 +34,36 @@ export function literalsOf(spec: PatternSpec): Literals {
   return ruleLiterals("pattern" in spec ? spec : spec.rule);
 }
 
-let last = { text: "", words: new Set<string>() };
+const SLOTS = 1 << 16;
+/** By character code: all bits set for those of `\w`, and none for the rest. */
+const IN_WORD = new Int8Array(1 << 16).fill(-1, 48, 58).fill(-1, 65, 91).fill(-1, 95, 96).fill(-1, 97, 123);
+/** The words of the last text, by hash: a slot is 1 if one of them falls in it. */
+const index = { text: "", slots: new Uint8Array(SLOTS) };
+
+const hashed = (hash: number, code: number): number => (Math.imul(hash, 31) + code) | 0;
+
+/** Most of a long history's bytes pass through this loop and no other, so it has no branch and makes no string. */
+function indexWords(text: string): void {
+  const slots = index.slots.fill(0);
+  index.text = text;
+  let hash = 0;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    const inWord = IN_WORD[code] as number;
+    slots[hash & ~inWord & (SLOTS - 1)] = 1;
+    hash = hashed(hash, code) & inWord;
+  }
+  slots[hash & (SLOTS - 1)] = 1;
+}
+
+function mayBeIndexed(word: string): boolean {
+  let hash = 0;
+  for (let at = 0; at < word.length; at++) hash = hashed(hash, word.charCodeAt(at));
+  return index.slots[hash & (SLOTS - 1)] === 1;
+}
 
 /** False only if no match is possible. Asking about one text many times in a row reads it once. */
 export function mayMatch(literals: Literals, text: string): boolean {
-  if (last.text !== text) last = { text, words: new Set(text.match(/\w+/g)) };
-  return literals.some((words) => words.every((word) => last.words.has(word)));
+  if (index.text !== text) indexWords(text);
+  return literals.some((words) => words.every(mayBeIndexed));
 }

@@ -2,7 +2,7 @@ import type { SgNode } from "@ast-grep/napi";
 import type { LineRange } from "../core/change.ts";
 import { kindOf, type Language } from "./language.ts";
 import { encloses, type Span, spanOf } from "./span.ts";
-import { type FunctionSpan, functionsOf, symbolAt } from "./symbols.ts";
+import { functionsOf, symbolAt } from "./symbols.ts";
 import { nodesOfKinds, type Source } from "./trees.ts";
 
 /** Its range runs from the header, after any decorators, to the end. */
@@ -25,11 +25,12 @@ function parameterCount(language: Language, node: SgNode): number {
   return parameters.filter((each) => !language.comments.includes(kindOf(each))).length;
 }
 
-/** For every function but those that only group tests. */
-export function metricsOf(source: Source): FunctionMetrics[] {
+type Inside = Pick<FunctionMetrics, "parameters" | "nesting">;
+
+/** In the order of `functionsOf`. */
+function insidesOf(source: Source): Inside[] {
   const { language, text } = source;
-  const spans = functionsOf(source);
-  const measured: { span: FunctionSpan; parameters: number; nesting: number }[] = [];
+  const measured: { parameters: number; nesting: number }[] = [];
   const open: { span: Span; depth: number; owner: { nesting: number } }[] = [];
   for (const node of nodesOfKinds(source, [...language.functions, ...language.lambdas, ...language.nesting])) {
     if (!node.isNamed()) continue;
@@ -37,11 +38,7 @@ export function metricsOf(source: Source): FunctionMetrics[] {
     let around = open.at(-1);
     for (; around && !encloses(around.span, span); around = open.at(-1)) open.pop();
     if (!language.nesting.includes(kindOf(node))) {
-      const owner = {
-        span: spans[measured.length] as FunctionSpan,
-        parameters: parameterCount(language, node),
-        nesting: 0,
-      };
+      const owner = { parameters: parameterCount(language, node), nesting: 0 };
       measured.push(owner);
       open.push({ span, depth: 0, owner });
     } else if (around) {
@@ -51,14 +48,34 @@ export function metricsOf(source: Source): FunctionMetrics[] {
       open.push({ span, depth, owner: around.owner });
     }
   }
+  return measured;
+}
+
+/** For every function but those that only group tests. Parameters and nesting cost a second pass, made when first read. */
+export function metricsOf(source: Source): FunctionMetrics[] {
+  const spans = functionsOf(source);
   const suites = new Set(
     spans.flatMap(({ symbol }) => (symbol?.kind === "test" && symbol.parent?.kind === "test" ? [symbol.parent] : [])),
   );
-  return measured
-    .filter(({ span }) => !span.symbol || !suites.has(span.symbol))
-    .map(({ span, parameters, nesting }) => {
-      const line = span.symbol?.header.line ?? span.line;
-      const name = (span.symbol ?? symbolAt(source, line))?.name ?? "(anonymous)";
-      return { name, line, endLine: span.endLine, length: span.endLine - line + 1, parameters, nesting };
-    });
+  let insides: Inside[] | undefined;
+  const inside = (index: number): Inside => {
+    insides ??= insidesOf(source);
+    return insides[index] as Inside;
+  };
+  return spans.flatMap(({ symbol, endLine, ...span }, index) => {
+    if (symbol && suites.has(symbol)) return [];
+    const line = symbol?.header.line ?? span.line;
+    return {
+      name: (symbol ?? symbolAt(source, line))?.name ?? "(anonymous)",
+      line,
+      endLine,
+      length: endLine - line + 1,
+      get parameters(): number {
+        return inside(index).parameters;
+      },
+      get nesting(): number {
+        return inside(index).nesting;
+      },
+    };
+  });
 }

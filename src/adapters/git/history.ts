@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { overlapped } from "../../core/overlapped.ts";
 import type { Subject } from "../../core/snapshot.ts";
 import { changedFiles } from "./changed-files.ts";
 import { sidesOf, subjectOf, trustCommit } from "./commits.ts";
@@ -7,6 +8,9 @@ import { type Commit, EARLIER_MESSAGES, listCommits } from "./messages.ts";
 import { DIFF_FLAGS, DIFF_OPTIONS, parseRawDiff } from "./raw-diff.ts";
 import type { Repository } from "./repository.ts";
 import { firstParent, ShallowClone } from "./revisions.ts";
+
+/** Loading a commit takes a round trip to git for each level of folders, so the next ones are asked for meanwhile. */
+const COMMITS_AT_ONCE = 8;
 
 interface HistoryOptions {
   /** A commit's id. */
@@ -24,14 +28,14 @@ export type PastCommit = { readonly commit: Commit } & (
 
 /**
  * The last commits, newest first, each as `--commit` would give it. Merges are left out, since they repeat other
- * commits' changes. One `git diff-tree` streams every diff, and only one commit's files are in memory at a time.
+ * commits' changes. One `git diff-tree` streams every diff, and only a few commits' files are in memory at a time.
  */
 export async function* history(repository: Repository, options: HistoryOptions): AsyncGenerator<PastCommit> {
   const { head, count, includes = (): boolean => true } = options;
   const listed = await listCommits(repository, count + EARLIER_MESSAGES, ["--no-merges", head]);
   const commits = listed.slice(0, count);
   let index = 0;
-  for await (const output of diffsOf(repository, commits)) {
+  yield* overlapped(diffsOf(repository, commits), COMMITS_AT_ONCE, (output): Promise<PastCommit> => {
     const commit = commits[index++] as Commit;
     const earlier = listed.slice(index, index + EARLIER_MESSAGES).reverse();
     const messages = { commits: [commit.message], earlierCommits: earlier.map((each) => each.message) };
@@ -43,14 +47,14 @@ export async function* history(repository: Repository, options: HistoryOptions):
       const surroundings = { ...sidesOf(repository, base, commit.id), ...trustCommit(repository, base) };
       return subjectOf({ base, head: commit.id, files, ...messages }, surroundings);
     };
-    yield await load().then(
+    return load().then(
       (subject) => ({ commit, subject, skipped: null }),
       (error: unknown) => {
         if (!(error instanceof ChangeTooLarge || error instanceof ShallowClone)) throw error;
         return { commit, subject: null, skipped: error.message };
       },
     );
-  }
+  });
 }
 
 /** Each commit's diff, or null for one past the size limit. */

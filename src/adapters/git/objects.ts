@@ -42,6 +42,11 @@ export function objectReader(git: Git): ReadObject {
         keepNodeAlive("ref");
       }
       pending.set(sent++, request);
+      // Names that are asked for together go in one write.
+      if (child.stdin.writableCorked === 0) {
+        child.stdin.cork();
+        process.nextTick(() => child.stdin.uncork());
+      }
       child.stdin.write(`${name}\n`);
     };
     const answer = (object: GitObject | null): void => {

@@ -1,5 +1,7 @@
 import type { FileChange, LineRange, Side } from "../../core/change.ts";
-import { changedRanges, linesOf, mergeRanges, textOf, touches } from "../../core/lines.ts";
+import { changedRanges, mergeRanges, textOf, touches } from "../../core/lines.ts";
+import { countWhile } from "../../syntax/symbols.ts";
+import { lineStarts } from "../side-text.ts";
 import { assignmentSpans } from "./assignments.ts";
 import { mayHoldKey, privateKeySpans } from "./private-keys.ts";
 import { secretlintSpans } from "./secretlint.ts";
@@ -27,36 +29,27 @@ export async function spansIn(text: string, path: string | null): Promise<Span[]
   ];
 }
 
-/** The index of the last start that is not after `offset`. */
-function indexAt(starts: readonly number[], offset: number): number {
-  let [low, high] = [0, starts.length - 1];
-  while (low < high) {
-    const middle = (low + high + 1) >> 1;
-    if ((starts[middle] as number) <= offset) low = middle;
-    else high = middle - 1;
-  }
-  return low;
-}
-
 async function scan(file: FileChange, side: Side): Promise<Sighting[]> {
   const changed = changedRanges(file, side);
   if (changed.length === 0) return [];
   const whole = textOf(file, side);
-  const lines = linesOf(whole);
   // A value's name may stand on the line above it, and a key's opening far above.
   const ranges = mayHoldKey(whole)
-    ? [{ line: 1, endLine: lines.length }]
+    ? [{ line: 1, endLine: lineStarts(file, side).length }]
     : mergeRanges(changed.map(({ line, endLine }) => ({ line: Math.max(1, line - 1), endLine })));
+  const offsets = lineStarts(file, side);
   const [numbers, starts]: [number[], number[]] = [[], []];
   let text = "";
   for (const { line, endLine } of ranges) {
+    const first = offsets[line - 1] ?? whole.length;
     for (let number = line; number <= endLine; number++) {
       numbers.push(number);
-      starts.push(text.length);
-      text += `${lines[number - 1] ?? ""}\n`;
+      starts.push(text.length + (offsets[number - 1] ?? whole.length) - first);
     }
+    const part = whole.slice(first, offsets[endLine]);
+    text += part.endsWith("\n") ? part : `${part}\n`;
   }
-  const lineAt = (offset: number): number => numbers[indexAt(starts, offset)] as number;
+  const lineAt = (offset: number): number => numbers[countWhile(starts, (start) => start <= offset) - 1] as number;
   const spans = await spansIn(text, side === "old" ? (file.oldPath ?? file.path) : file.path);
   return spans.flatMap(({ kind, start, end, certain, opening }) => {
     const endLine = lineAt(start);

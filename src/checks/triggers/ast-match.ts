@@ -50,6 +50,7 @@ function isParsed(file: FileChange, side: Side): boolean {
 
 export function astDetector(trigger: TriggerOf<"ast-match">, rule: Rule): Detector {
   const specs = specsOf(trigger).map((spec) => ({ spec, passes: sieveOf(spec, rule.builtIn) }));
+  let sound = false;
   const watched = sideWatched(trigger);
   const possibleIn = (file: FileChange, side: Side): PatternSpec[] =>
     isParsed(file, side) ? specs.filter(({ passes }) => passes(file, side)).map(({ spec }) => spec) : [];
@@ -66,12 +67,17 @@ export function astDetector(trigger: TriggerOf<"ast-match">, rule: Rule): Detect
   }
 
   return {
-    fault: async (files) =>
-      faultIn(
-        specs.map(({ spec }) => spec),
-        rule,
-        files ?? [],
-      ),
+    async fault(files) {
+      const fault = sound
+        ? null
+        : faultIn(
+            specs.map(({ spec }) => spec),
+            rule,
+            files ?? [],
+          );
+      sound = fault === null;
+      return fault;
+    },
     mayMatch: (file) => isParsed(file, watched) && specs.some(({ passes }) => passes(file, watched)),
     patternsFor: (file) => (watched === "new" ? possibleIn(file, "new") : []),
     find: watching(trigger, findOn),

@@ -24,14 +24,14 @@ function ofFunctions(measure: "length" | "parameters" | "nesting", unit: string,
   return {
     mayMatch: (file) => file.edits.length > 0 && languageOn(file, "new") !== null,
     async find(file) {
-      const over = (await functionsOn(file, "new")).filter((each) => each[measure] > max && touches(file, "new", each));
+      const over = (await functionsOn(file, "new")).filter((each) => touches(file, "new", each) && each[measure] > max);
       // An edit to the body does not touch the parameters.
       const before = measure === "parameters" && over.length > 0 ? await functionsOn(file, "old") : [];
       const unchanged = new Set(before.map(({ name, parameters }) => `${name} ${parameters}`));
       return over
         .filter(
-          ({ name, parameters, line }) =>
-            !unchanged.has(`${name} ${parameters}`) || touches(file, "new", { line, endLine: line }),
+          ({ name, [measure]: value, line }) =>
+            !unchanged.has(`${name} ${value}`) || touches(file, "new", { line, endLine: line }),
         )
         .map(({ name, line, [measure]: value }) =>
           match({ file, range: { line, endLine: line }, ...excess(`\`${name}\``, value, unit, max) }),

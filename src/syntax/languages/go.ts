@@ -28,6 +28,7 @@ export const go: Language = {
     (node.field("parameters")?.namedChildren() ?? []).flatMap((group) =>
       group.field("name") ? group.fieldChildren("name").filter((name) => name.isNamed()) : [group],
     ),
+  plainCalls: true,
   contexts: ["func _() {\n…\n}", "…\n"],
   readings: { keyed_element: "var _ = T{…}\n" },
 };

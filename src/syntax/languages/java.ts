@@ -28,6 +28,7 @@ export const java: Language = {
     "try_with_resources_statement",
   ],
   nameOf: (node) => node.field("declarator")?.field("name")?.text(),
+  plainCalls: true,
   contexts: ["…", "…;", "x = …;", "try {} …", "class C { … }", "… class C {}"],
   readings: { field_declaration: "class C { …; }" },
 };

@@ -25,6 +25,7 @@ export const javascript: Language = {
   wrappers: ["export_statement", "lexical_declaration", "variable_declaration"],
   decorators: ["decorator"],
   nameOf: (node) => node.field("property")?.text(),
+  plainCalls: true,
   contexts: ["…", "(…)", "try {} …", "class C { … }", "switch (x) { … }"],
   readings: { pair: "({ … })", jsx_attribute: "<a … />" },
   spellings: ["quotes", "optional-chain"],

@@ -18,6 +18,7 @@ export const python: Language = {
   nameOf: (node) => node.field("left")?.text(),
   parametersOf: (node) =>
     (node.field("parameters")?.namedChildren() ?? []).filter((each) => !/^(self|cls)\b|^[*/]$/.test(each.text())),
+  plainCalls: true,
   contexts: ["…", "try:\n  pass\n…", "…\ndef f(): pass"],
   readings: { keyword_argument: "f(…)", pair: "{…}" },
   spellings: ["quotes"],
