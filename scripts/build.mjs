@@ -2,7 +2,7 @@
 // --no-types leaves out the library's declarations. --portable adds other platforms' grammars, for a tarball.
 import { readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
-import { coreInOneChunk, englishZod } from "./bundling.mjs";
+import { coreInOneChunk, englishZod, requiredBuiltIns } from "./bundling.mjs";
 import { writeDeclarations } from "./declarations.mjs";
 import { copyGrammars, GRAMMAR_PACKS, packOtherGrammars } from "./grammars.mjs";
 import { writeNotices } from "./notices.mjs";
@@ -28,7 +28,7 @@ const { metafile } = await build({
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
-  plugins: [englishZod, coreInOneChunk],
+  plugins: [englishZod, requiredBuiltIns, coreInOneChunk],
   metafile: true,
   logLevel: "warning",
 });

@@ -1,4 +1,4 @@
-// Two esbuild plugins that shorten the start of a review.
+// The esbuild plugins that shorten the start of a review.
 import { readFileSync } from "node:fs";
 import { extname, relative, resolve } from "node:path";
 import { build } from "esbuild";
@@ -13,6 +13,19 @@ export const englishZod = {
   setup({ onLoad }) {
     onLoad({ filter: /[\\/]zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
       contents: 'export { default as en } from "./en.js";',
+    }));
+  },
+};
+
+/** To import one of Node's modules is to read all its getters, which loads much that a review never uses. */
+export const requiredBuiltIns = {
+  name: "required-built-ins",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^(node:)?(crypto|fs|process|util)$/ }, ({ path, kind }) =>
+      kind === "import-statement" ? { path: path.replace("node:", ""), namespace: "built-in" } : null,
+    );
+    onLoad({ filter: /./, namespace: "built-in" }, ({ path }) => ({
+      contents: `module.exports = process.getBuiltinModule("${path}");`,
     }));
   },
 };

@@ -1,5 +1,3 @@
-import { setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
 import type { SgNode } from "@ast-grep/napi";
 import pLimit from "p-limit";
 import { parseInBackground, parseNow } from "./grammars.ts";
@@ -26,8 +24,8 @@ let collect: (() => void) | undefined;
 /** Trees live outside the heap, where V8 does not count them, and it would let gigabytes of dead ones pile up. */
 function freeDroppedTrees(): void {
   if (!collect) {
-    setFlagsFromString("--expose-gc");
-    collect = runInNewContext("gc") as () => void;
+    process.getBuiltinModule("node:v8").setFlagsFromString("--expose-gc");
+    collect = process.getBuiltinModule("node:vm").runInNewContext("gc") as () => void;
   }
   collect();
   dropped = 0;
