@@ -41,7 +41,7 @@ async function policyOfFile(given: string, root: string | null, cwd: string): Pr
 }
 
 async function policyOfRepository(source: Snapshot): Promise<Policy> {
-  const candidates = (await source.list()).filter((path) => NEAR_MISS.test(path));
+  const candidates = (await (source.listRoot?.() ?? source.list())).filter((path) => NEAR_MISS.test(path));
   const [path, other] = candidates.filter(isRulesFile);
   if (path === undefined) {
     const notices = candidates.map(

@@ -13,10 +13,12 @@ export class ShallowClone extends PlumblineError {
 }
 
 /** The commit that a user's revision names, or null. The text is never taken for an option. */
-export async function resolveCommit({ git }: Repository, revision: string): Promise<string | null> {
+export async function resolveCommit(repository: Repository, revision: string): Promise<string | null> {
+  // A plain name needs no process of its own. Other syntax can be fatal to the shared one, or walk history that it has cached.
+  if (/^\w[\w./-]*$/.test(revision)) return firstCommit(repository, [revision]);
   if (revision.includes("\0")) return null;
   const args = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{commit}`];
-  const { code, stdout } = await git.run(args, { allow: [1, 128] });
+  const { code, stdout } = await repository.git.run(args, { allow: [1, 128] });
   return code === 0 && /^[0-9a-f]+\n$/.test(stdout) ? stdout.trim() : null;
 }
 

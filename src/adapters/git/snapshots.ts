@@ -34,17 +34,16 @@ export function commitSnapshot(repository: Repository, commit: string | null): S
     if (entry?.mode !== "40000") return new Map();
     return parseTree((await requireObject(readObject, entry.id)).bytes ?? Buffer.of(), emptyTree.length / 2);
   };
-  const entryAt = async (path: string): Promise<ReturnType<Folder["get"]>> => {
-    const parent = posix.dirname(path);
-    if (!folders.has(parent)) folders.set(parent, readFolder(parent));
-    return (await folders.get(parent))?.get(posix.basename(path));
-  };
+  const folderAt = (path: string): Promise<Folder> => folders.getOrInsertComputed(path, readFolder);
+  const entryAt = async (path: string): Promise<ReturnType<Folder["get"]>> =>
+    (await folderAt(posix.dirname(path))).get(posix.basename(path));
   return {
     list: once(async () =>
       recordsOf(await git.run(["ls-tree", "-r", "-z", "--full-tree", top]))
         .filter(isRegular)
         .map((record) => record.slice(record.indexOf("\t") + 1)),
     ),
+    listRoot: async () => [...(await folderAt("."))].filter(([, { mode }]) => isRegular(mode)).map(([name]) => name),
     read: textReader(async (path) => {
       const entry = posix.isAbsolute(path) ? undefined : await entryAt(path);
       return entry && isRegular(entry.mode) ? blobContent(readObject, entry.id) : null;
