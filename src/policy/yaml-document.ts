@@ -52,6 +52,7 @@ function adviceFor(reason: string): string {
   if (/tag|alias/.test(reason))
     return "Put a value that starts with ! or * in quotes. The only tag is `!include FILE`.";
   if (/escape/.test(reason)) return "Put a regular expression in single quotes, where a backslash is plain text.";
+  if (/nesting/.test(reason)) return `Flatten the values to at most ${MAX_DEPTH} levels.`;
   if (/duplicate/.test(reason)) return "Keep one of the two keys.";
   if (/single document/.test(reason)) return "Remove the `---` line between the documents, and keep one list of rules.";
   return 'Indent with spaces, and put a value that holds ": " or starts with a symbol in quotes.';

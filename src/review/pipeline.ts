@@ -67,7 +67,8 @@ function hiddenGaps({ subject, policy }: Job): string[] {
 function sizeOf(files: readonly FileChange[], language: string): string {
   const lines = (side: "added" | "removed"): number =>
     files.flatMap((file) => file.edits).reduce((sum, edit) => sum + edit[side].length, 0);
-  return files.length === 0 ? "" : wordingFor(language).size(files.length, lines("added"), lines("removed"));
+  const [added, removed] = [lines("added"), lines("removed")];
+  return added + removed === 0 ? "" : wordingFor(language).size(files.length, added, removed);
 }
 
 /** The whole review, for every interface. The caller answers its questions and fills in `usage`. */

@@ -191,6 +191,13 @@ describe("linguist attributes", () => {
     expect(change.files.filter((file) => file.marked)).toHaveLength(9);
   });
 
+  test("are not read from a pattern that would take years to match", async () => {
+    const repo = repository({ ".gitattributes": `${"*a".repeat(20)}*b linguist-generated\n` });
+    repo.commit({ ["a".repeat(80)]: "x\n" });
+    const { change } = await openSubject({ kind: "range", base: "main" }, repo.host);
+    expect(change.files).toMatchObject([{ marked: null }]);
+  });
+
   test("cannot be added or moved under by a guarded change", async () => {
     const repo = repository({ "a.ts": "1\n", "b.ts": numbered(9), ".gitattributes": "gen/* linguist-generated\n" });
     repo.commit({

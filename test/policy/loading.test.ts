@@ -95,7 +95,7 @@ describe("a bad file names file, line and cause", () => {
       "aliases are expanded",
     );
     expect(await refusal(policyFromText("definitions: &a [*a]"))).toContain("nested more than 50 deep");
-    expect(await refusal(policyFromText(`definitions: ${"[".repeat(20_000)}`))).toContain("not valid YAML");
+    expect(await refusal(policyFromText(`definitions: ${"[".repeat(20_000)}`))).toContain("Flatten");
     expect(await refusal(policyFromText("#".repeat(2_000_001)))).toContain("larger than 2 MB");
   });
 

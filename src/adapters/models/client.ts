@@ -37,6 +37,7 @@ interface Step {
 }
 
 const MAX_REPLY_TOKENS = 16_384;
+const CUT = "It was cut at the length limit (raise --context-tokens; if the model repeats itself, use a larger one).";
 /** How Bedrock, Gemini and Anthropic say that a reply broke its format. Unlike a filter's refusal, that may not recur. */
 const MALFORMED = /^(?:malformed_|schema_enforcement_failed)/i;
 /** The failures that are tried again. Silence weighs more, because it is slow to show and seldom passes. */
@@ -111,8 +112,7 @@ export function openClient(endpoint: Endpoint, run: Run): (question: Question) =
         change && !attempt.repaired ? { ...attempt, ...change, repaired: true } : { ok: false as const, reason };
       return { ending: { is: "failed", reason }, next };
     };
-    if (finish === "length")
-      return unusable("It was cut at the length limit.", { replyTokens: attempt.replyTokens * 2 });
+    if (finish === "length") return unusable(CUT, { replyTokens: attempt.replyTokens * 2 });
     if (finish === "other") return unusable(`It ended with ${finishReason}.`, MALFORMED.test(finishReason) ? {} : null);
     const reading = readReply(text, question.check);
     if ("problem" in reading) {
