@@ -176,10 +176,10 @@ test("behind a clean filter, what would be committed is reviewed", async () => {
 describe("linguist attributes", () => {
   test("agree with git check-attr", async () => {
     const paths =
-      "a.gen x/a.gen x/keep.gen top.ts x/top.ts api/a.ts api/v1/a.ts ext/a.ts x/ext/a.ts dir/a.ts (g)/a.ts x/y/m.ts x/off.gen .h.gen";
+      "a.gen x/a.gen x/keep.gen top.ts x/top.ts api/a.ts api/v1/a.ts ext/a.ts x/ext/a.ts dir/a.ts (g)/a.ts x/y/m.ts x/off.gen .h.gen [a";
     const repo = repository({
       ".gitattributes": `# note\r\n[attr]gen linguist-generated\r\n*.gen linguist-generated=true\r\n/top.ts gen\r\napi/* text gen
-        ext/** linguist-vendored\ndir/ gen\n(g)/*.ts gen\n"s p.ts" gen\n`,
+        ext/** linguist-vendored\ndir/ gen\n(g)/*.ts gen\n"s p.ts" gen\n./dir/* gen\n[* gen\n`,
       "x/.gitattributes": "keep.gen -linguist-generated\noff.gen linguist-generated=false\ny/m.ts gen\n",
     });
     repo.commit(each([...paths.split(" "), "s p.ts"], "x\n"));

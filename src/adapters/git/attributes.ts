@@ -9,6 +9,8 @@ interface AttributeLine {
 const MARKS = ["generated", "vendored"] as const;
 /** Matching time is exponential in these. A line with more marks nothing, so its files are reviewed. */
 const MOST_WILDCARDS = 5;
+/** Git matches nothing with a leading `./` or a class that is not closed, where picomatch does. */
+const VOID = /^\.\/|(?<!\\)\[[^\]]*$/;
 const GLOB_OPTIONS = { dot: true, nobrace: true, noextglob: true, nonegate: true, posix: true, strictSlashes: true };
 
 /**
@@ -67,7 +69,7 @@ function parse(
       macros.set(pattern.slice("[attr]".length), attributes.slice(-MARKS.length * 2));
       return [];
     }
-    if (pattern.split(/\*+/).length - 1 > MOST_WILDCARDS) return [];
+    if (VOID.test(pattern) || pattern.split(/\*+/).length - 1 > MOST_WILDCARDS) return [];
     const glob = pattern.includes("/") ? pattern.replace(/^\//, "") : `**/${pattern}`;
     return [{ matches: compile(glob.replace(/(?<!\\)[()|+]/g, "\\$&")), attributes }];
   });
