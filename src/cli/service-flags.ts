@@ -83,6 +83,8 @@ export function serviceProcess(command: Command, terminal: Terminal): { host: Ho
   for (const name of ["SIGINT", "SIGTERM"]) {
     process.removeAllListeners(name).on(name, () => (drain.signal.aborted ? interrupt : drain).abort());
   }
+  // PM2 listens on a channel inside the process, which would keep it alive, and "online", after the service has ended.
+  process.channel?.unref();
   const { envFile } = command.opts<{ envFile?: string }>();
   const { cwd, env } = terminal.host;
   const named = envFile === undefined ? {} : withEnvFile(process.env, resolve(cwd, envFile), "fail");

@@ -1,14 +1,16 @@
+import { fork } from "node:child_process";
 import { createHmac } from "node:crypto";
+import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import * as z from "zod";
 import { nameFilter } from "../../src/service/filters.ts";
 import { githubEvent } from "../../src/service/intake/github-events.ts";
 import { gitlabEvent } from "../../src/service/intake/gitlab-events.ts";
 import { createLog } from "../../src/service/log.ts";
-import { plumbline } from "../support/cli.ts";
+import { CLI, plumbline } from "../support/cli.ts";
 import { jsonServer, sendJson } from "../support/loopback.ts";
 import { cleanEnv, scratch } from "../support/repository.ts";
 import { startService } from "../support/service.ts";
@@ -47,11 +49,14 @@ describe("POST /webhook", () => {
     expect(await statusFor({ method: "POST", body: "{}" })).toBe(400);
     expect(await statusFor({ ...pushed(pull("github")), body: pushed(pull("github", 2)).body })).toBe(401);
     expect(await statusFor(delivery("github", "push", "x".repeat(6 * 2 ** 20)))).toBe(413);
+    const unsized = { body: new Blob(["x".repeat(6 * 2 ** 20)]).stream(), duplex: "half" };
+    expect(await statusFor({ ...delivery("github", "push", ""), ...unsized })).toBe(413);
+    expect(await statusFor(pushed(pull("github"), null, { description: "é".repeat(2 ** 20) }))).toBe(202);
     const form = new URLSearchParams({ payload: pushed(pull("github", 2)).body }).toString();
     expect(await statusFor(delivery("github", "pull_request", form))).toBe(202);
 
     const metrics = await (await fetch(`${service.url}/metrics`)).text();
-    expect(metrics).toContain('plumbline_webhook_seconds_count{result="queued"} 7');
+    expect(metrics).toContain('plumbline_webhook_seconds_count{result="queued"} 8');
     expect(metrics).toContain('plumbline_jobs{state="waiting"} 4');
     expect(await service.health()).toEqual({
       status: "ok",
@@ -180,6 +185,17 @@ describe("starting", () => {
     const service = await intake(["--env-file", file]);
     expect((await service.deliver(pushed(pull("gitea")))).result).toBe("ignored");
     expect((await service.deliver(pushed(pull("gitea", 1, "acme/only")))).result).toBe("queued");
+  });
+
+  test("under a supervisor that listens inside the process, as PM2 does, the process still ends", async () => {
+    const env = { ...(await forgeEnv()), PLUMBLINE_WEBHOOK_SECRET: WEBHOOK_SECRET };
+    const execArgv = ["--import", 'data:text/javascript,process.on("message", () => {})'];
+    const args = ["serve", "--role", "intake", "--port", "0", "--data-dir", scratch()];
+    const child = fork(CLI, args, { env, execArgv, silent: true });
+    onTestFinished(() => child.kill("SIGKILL"));
+    await once(child.stderr, "data");
+    child.kill("SIGINT");
+    expect(await once(child, "exit")).toEqual([0, null]);
   });
 
   test("a SQLite folder takes one worker and any number of intakes, and a port one listener", async () => {
