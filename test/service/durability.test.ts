@@ -1,4 +1,6 @@
+import { sql } from "kysely";
 import { describe, expect, test } from "vitest";
+import { CRASHED } from "../../src/service/queue/queue.ts";
 import { useForge } from "../support/forges.ts";
 import { modelEndpoint } from "../support/model-endpoint.ts";
 import { eventually, startService } from "../support/service.ts";
@@ -74,6 +76,34 @@ describe.each(STORES)("on %s", (kind) => {
     await service.idle();
     expect((await statusOf(pr)).state).toBe("success");
     expect(await saidOn(pr)).toHaveLength(2);
+  });
+});
+
+describe("a job that keeps crashing its worker", () => {
+  const stores = useStore("sqlite");
+
+  test("runs alone, and is given up at the fifth time", async () => {
+    const hopeless = await server.pullRequest({ base: BASE, head: BUGGY });
+    const [suspect, bystander] = [await hopeless.another({ head: BUGGY }), await hopeless.another({ head: CLEAN })];
+    const place = await stores.place();
+    const { db, queue } = await stores.open(place);
+    for (const [{ ref }, crashes] of [
+      [hopeless, 5],
+      [suspect, 2],
+      [bystander, 1],
+    ]) {
+      await queue.add([{ ...ref, head: null, runAt: 0 }]);
+      await queue.postpone(await queue.take(), Date.now() + 60_000, { failures: crashes, error: CRASHED });
+    }
+    await db.updateTable("jobs").set({ run_at: sql`number` }).execute();
+    const model = await heldModel();
+    const service = await startService({ ...place, env: { ...hopeless.env, ...model.env } });
+    await eventually(() => expect(model.requests).toHaveLength(1));
+    expect(await queue.counts()).toEqual({ failed: 1, running: 1, waiting: 1 });
+    expect(await saidOn(hopeless)).toEqual([expect.stringContaining("short of memory")]);
+    model.release();
+    await service.idle();
+    for (const pr of [suspect, bystander]) expect((await statusOf(pr)).state).toBe("success");
   });
 });
 

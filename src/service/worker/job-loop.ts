@@ -1,4 +1,4 @@
-import type { Job } from "../queue/queue.ts";
+import { CRASHED, type Job } from "../queue/queue.ts";
 import { pullName } from "../store/schema.ts";
 import { attempt, type Ending } from "./attempt.ts";
 import { Interrupted, watchJob } from "./watch.ts";
@@ -6,6 +6,11 @@ import { pause, type Worker } from "./worker.ts";
 
 const POLL_MS = 250;
 const AFTER_FAULT_MS = 2000;
+
+/** A job that keeps crashing its worker would take those beside it along, until they all gave up. */
+function runsAlone({ error, failures }: Job): boolean {
+  return error === CRASHED && failures >= 2;
+}
 
 async function complain(worker: Worker, error: unknown): Promise<void> {
   worker.log.error({ error: await worker.describe(error) }, "The queue cannot be reached");
@@ -41,18 +46,19 @@ async function runJob(job: Job, worker: Worker): Promise<void> {
 
 /** Runs jobs until `stopping` aborts or, with `untilIdle`, until none is due. Resolves when the last run has ended. */
 export async function runJobs(worker: Worker, stopping: AbortSignal, { untilIdle = false } = {}): Promise<void> {
-  const running = new Set<Promise<void>>();
+  const running = new Map<Job, Promise<void>>();
   let wake = (): void => {};
   while (!stopping.aborted) {
     const busy = running.size;
     try {
-      const job = busy < worker.settings.jobs ? await worker.store.queue.take() : null;
+      const hasRoom = busy < worker.settings.jobs && !running.keys().some(runsAlone);
+      const job = hasRoom ? await worker.store.queue.take() : null;
       if (job) {
         const run = runJob(job, worker).finally(() => {
-          running.delete(run);
+          running.delete(job);
           wake();
         });
-        running.add(run);
+        running.set(job, run);
       } else if (untilIdle && busy === 0) break;
       else if (running.size === busy) {
         await new Promise<void>((resolve) => {
@@ -65,5 +71,5 @@ export async function runJobs(worker: Worker, stopping: AbortSignal, { untilIdle
       await complain(worker, error);
     }
   }
-  await Promise.all(running);
+  await Promise.all(running.values());
 }
