@@ -110,5 +110,17 @@ button:hover, .button:hover { border-color: var(--muted); text-decoration: none;
   .top > div, main { padding-inline: 14px; }
   .top > div { justify-content: space-between; padding-top: 10px; }
   .top nav { flex-basis: 100%; order: 1; gap: 18px; }
+  .grow { flex-basis: 0; }
+  .grow:not(:empty) { flex-basis: 100%; order: 1; }
+  .chart text { font-size: 15px; }
+  .number, progress, table:has(.job) thead { display: none; }
+  th, td { padding-inline: 10px; }
+  td { white-space: normal; }
+  td.wide, td.words, td.pull, td.advice { min-width: 110px; }
+  td:has(progress) { white-space: nowrap; }
+  .job { display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between; padding: 6px 4px; }
+  .job + .job { border-top: 1px solid var(--line); }
+  .job td { min-width: 0; padding-block: 4px; border: 0; }
+  .job td:empty { display: none; }
 }
 `;

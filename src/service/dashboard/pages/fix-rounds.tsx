@@ -40,13 +40,13 @@ export function FixRounds({ json }: { readonly json: string }): Html | null {
             {counted(rounds, "round")} {commit && <code>{commit.slice(0, 7)}</code>}
           </h3>
           <p class="muted words">
-            {STOPS[stop ?? ""]} {reason}
+            <Prose text={reason ?? STOPS[stop ?? ""] ?? ""} />
           </p>
           {outcomes.map(({ state, title, path, line, note }) => (
             <p class="words">
               <Badge tone={TONES[state ?? ""]}>{state}</Badge> <Prose text={title ?? ""} />{" "}
               <span class="muted">
-                <Place path={path} line={line} /> {note}
+                <Place path={path} line={line} /> <Prose text={note ?? ""} />
               </span>
             </p>
           ))}

@@ -78,7 +78,7 @@ export function OverviewPage({ visit, buckets, jobs, proposals, repositories, da
       )}
       <div class="stats">
         <Stat label="Reviews" value={<a href={link("reviews", { repository })}>{whole(reviews)}</a>}>
-          {whole(tally.findings)} findings
+          {counted(tally.findings, "finding")}
         </Stat>
         <Stat
           label="Acceptance"

@@ -1,7 +1,7 @@
 import type { Job, JobState } from "../../queue/queue.ts";
 import { whole } from "../figures.ts";
 import { Layout } from "../layout.tsx";
-import { Action, Empty, type Html, Section, Table, When } from "../parts.tsx";
+import { Action, Empty, type Html, Prose, Section, Table, When } from "../parts.tsx";
 import type { Visit } from "../visit.ts";
 
 interface Props {
@@ -18,11 +18,13 @@ const STATES = [
 
 function JobRow({ job, visit }: { readonly job: Job; readonly visit: Visit }): Html {
   return (
-    <tr>
+    <tr class="job">
       <td class="pull">
         {job.repository}#{job.number} <small class="muted">{job.forge}</small>
       </td>
-      <td class="wide words">{job.error}</td>
+      <td class="wide words">
+        <Prose text={job.error ?? ""} />
+      </td>
       <td class="number">{job.failures}</td>
       <td class="when">
         <When time={job.runAt} />

@@ -1,4 +1,5 @@
 import type { Finding, Review } from "../../../core/review.ts";
+import { counted } from "../../../report/coverage.ts";
 import type { FindingRow, ReviewRow } from "../../store/schema.ts";
 import { compact, duration, whole } from "../figures.ts";
 import { FindingCard } from "../finding.tsx";
@@ -79,7 +80,14 @@ export function ReviewPage({ visit, row, findings }: Props): Html {
           <Prose text={review.summary} />
         </p>
       )}
-      {[review.reason, ...review.notices].map((text) => text && <p class="note warn words">{text}</p>)}
+      {[review.reason, ...review.notices].map(
+        (text) =>
+          text && (
+            <p class="note warn words">
+              <Prose text={text} />
+            </p>
+          ),
+      )}
       <div class="stats">
         <Stat label="Findings" value={whole(violations.length + suggestions.length)}>
           {whole(violations.length)} blocking
@@ -91,7 +99,7 @@ export function ReviewPage({ visit, row, findings }: Props): Html {
           {review.model ?? "rules only"}
         </Stat>
         <Stat label="Latency" value={duration(row.latency_ms)}>
-          {whole(usage.requests)} requests, {whole(usage.cacheHits)} from the cache
+          {counted(usage.requests, "request")}, {whole(usage.cacheHits)} from the cache
         </Stat>
       </div>
       {violations.length + suggestions.length === 0 && (
