@@ -8,7 +8,7 @@ x-plumbline: &plumbline
     dockerfile: deploy/Dockerfile
   env_file: ${PLUMBLINE_ENV_FILE:?Name the settings file in PLUMBLINE_ENV_FILE}
   environment:
-    PLUMBLINE_DATABASE_URL: postgres://plumbline:${POSTGRES_PASSWORD}@database/plumbline
+    PLUMBLINE_DATABASE_URL: postgres://plumbline:${POSTGRES_PASSWORD:-}@database/plumbline
   volumes:
     - mirrors:/data
   depends_on:
@@ -30,12 +30,12 @@ services:
     command: [serve, --role, worker]
 
   database:
-    image: postgres:17
+    image: postgres:18
     environment:
       POSTGRES_USER: plumbline
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Add POSTGRES_PASSWORD to the settings file, from openssl rand -hex 32}
     volumes:
-      - database:/var/lib/postgresql/data
+      - database:/var/lib/postgresql
     healthcheck:
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, plumbline]
       interval: 5s

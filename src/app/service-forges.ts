@@ -8,6 +8,7 @@ export { isRepositoryName } from "../adapters/forges/fields.ts";
 /** The kinds of forge that the environment holds credentials for. Loads no client and sends nothing. */
 export function servedForges(env: Environment): ForgeKind[] {
   const kinds = knownServers(env).flatMap((server) => (server.hasCredentials ? [server.kind] : []));
-  if (kinds.length === 0) throw new PlumblineError("No forge is configured", SET_UP_ADVICE);
+  if (kinds.length === 0)
+    throw new PlumblineError("No forge is configured", `For github.com, set GITHUB_TOKEN. ${SET_UP_ADVICE}`);
   return kinds;
 }

@@ -84,6 +84,18 @@ describe("runs", () => {
     expect((await statusOf(skipped[0])).state).toBe("failure");
   });
 
+  test("a push that is announced before the forge shows it is looked for again", async () => {
+    const pr = await server.pullRequest({ base: BASE, head: BLOCKED });
+    const service = await startService({ env: pr.env, args: ["--retry-delay", "1h"] });
+    await service.deliver(pushed(pr.ref, "f".repeat(40)));
+    await eventually(() => expect(service.logged("Run ended")).toMatchObject([{ result: "postponed" }]));
+    await pr.push(CLEAN);
+    const { db } = await stores.open({ dataDir: service.dataDir });
+    await db.updateTable("jobs").set({ run_at: 0 }).execute();
+    await service.idle();
+    expect((await statusOf(pr)).state).toBe("success");
+  });
+
   test("a job that gives up says why on the pull request, and can be retried", async () => {
     const pr = await server.pullRequest({ base: { ...BASE, ".review-rules.yaml": "rules: 3\n" }, head: CLEAN });
     const service = await startService({ env: pr.env });
@@ -157,6 +169,8 @@ describe("runs", () => {
     expect(await sweep()).toMatchObject({ code: 0, stdout: expect.stringContaining("queued: 1. Reviews posted: 1.") });
     expect((await sweep()).stdout).toContain("queued: 0.");
     expect(await saidOn(old)).toEqual([]);
+    const none = await plumbline({ dir: dataDir, env: pr.env }, ["sweep", "--data-dir", dataDir, "--repos", "typo/*"]);
+    expect(none.stderr).toContain("No repository is served");
 
     await pr.push(CLEAN);
     const service = await startService({

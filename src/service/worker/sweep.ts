@@ -71,5 +71,7 @@ export async function sweep(worker: Worker, stopping: AbortSignal): Promise<Swep
   }
   worker.measure({ of: "sweep", result: swept.unread > 0 ? "incomplete" : "complete" });
   log.info(swept, "Swept");
+  if (swept.repositories + swept.unread === 0)
+    log.warn("No repository is served. Add the token's account to one, with write access, and check --repos");
   return swept;
 }
