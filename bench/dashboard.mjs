@@ -16,10 +16,9 @@ const PARTS = [
   ...["test/support/history.ts", "test/support/postgres-process.ts"],
 ];
 const stdin = { contents: PARTS.map((path) => `export * from "./${path}";`).join(""), resolveDir: "." };
-await build({ stdin, outfile: "dist/bench.js", bundle: true, format: "esm", platform: "node", packages: "external" });
-const { openStore, createDashboard, startPostgres, DAY, findingRow, insert, reviewRow } = await import(
-  "../dist/bench.js"
-);
+const outfile = "node_modules/.cache/plumbline-dashboard-bench.mjs";
+await build({ stdin, outfile, bundle: true, format: "esm", platform: "node", packages: "external" });
+const { openStore, createDashboard, startPostgres, DAY, findingRow, insert, reviewRow } = await import(`../${outfile}`);
 
 const postgres = process.argv[2] ? await startPostgres(process.argv[2]) : null;
 const dataDir = mkdtempSync(join(tmpdir(), "plumbline-bench-"));

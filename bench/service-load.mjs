@@ -1,28 +1,42 @@
 // Sends signed GitHub webhooks at a fixed rate, from a process of its own, and prints the latencies as JSON.
 // A latency counts from when the request was due, so a server that stalls cannot slow the senders down unseen.
-import { Agent, request } from "node:http";
+import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 
 const [supportFile, url, ...numbers] = process.argv.slice(2);
 const [rate, seconds, pulls] = numbers.map(Number);
 const { pushed } = await import(pathToFileURL(supportFile));
-const agent = new Agent({ keepAlive: true, maxSockets: 200 });
 // About the size of a real payload.
 const description = "Lorem ipsum. ".repeat(1500);
+const { hostname, port, host } = new URL(url);
 const deliveries = Array.from({ length: pulls }, (_, n) => {
   const { headers, body } = pushed({ forge: "github", repository: "acme/busy", number: n + 1 }, null, { description });
-  return { headers, body: Buffer.from(body) };
+  const { "x-github-delivery": __, ...fields } = { ...headers, host, "content-length": Buffer.byteLength(body) };
+  const lines = Object.entries(fields).map(([name, value]) => `${name}: ${value}\r\n`);
+  return Buffer.from(`${lines.join("")}\r\n${body}`);
 });
 
+// Node's HTTP client would take as much CPU as the service does, on the same cores.
+const idle = [];
 const send = (index, due) =>
   new Promise((resolve) => {
-    const { headers, body } = deliveries[index % pulls];
-    const options = { method: "POST", agent, headers: { ...headers, "x-github-delivery": `delivery-${index}` } };
+    const socket = idle.pop() ?? connect({ host: hostname, port, noDelay: true }).setEncoding("latin1");
+    let answer = "";
     const done = (status) => resolve([status, performance.now() - due]);
-    request(`${url}/webhook`, options, (response) => response.resume().on("end", () => done(response.statusCode)))
+    socket.removeAllListeners("data").removeAllListeners("error");
+    socket
       .on("error", () => done(0))
-      .end(body);
+      .on("data", (text) => {
+        answer += text;
+        if (!answer.endsWith("}")) return;
+        idle.push(socket);
+        done(Number(answer.slice(9, 12)));
+      });
+    socket.cork();
+    socket.write(`POST /webhook HTTP/1.1\r\nx-github-delivery: delivery-${index}\r\n`);
+    socket.write(deliveries[index % pulls]);
+    socket.uncork();
   });
 
 const start = performance.now();
@@ -33,4 +47,4 @@ while (sent.length < rate * seconds) {
   else sent.push(send(sent.length, due));
 }
 console.log(JSON.stringify(await Promise.all(sent)));
-agent.destroy();
+for (const socket of idle) socket.destroy();

@@ -40,6 +40,8 @@ export async function cleanUp() {
   for (const step of cleanUps.splice(0).reverse()) await step();
 }
 
+for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => cleanUp().finally(() => process.exit(1)));
+
 export async function until(condition, minutes) {
   const deadline = Date.now() + minutes * 60_000;
   while (!(await condition())) {
@@ -65,8 +67,11 @@ function changeFor(name) {
   return { ...support.BUGGY, "src/run.ts": `eval(${name});\n`, "src/prices.ts": prices.join("") };
 }
 
-/** `count` open pull requests. The model takes `modelMs` over each request. */
-export async function openWorld({ count, modelMs = 0, store = "sqlite" }) {
+/**
+ * `count` open pull requests. The model takes `modelMs` over each request. `detached` gives the service a session of its
+ * own, as a supervisor does: Linux can share the CPU out by session.
+ */
+export async function openWorld({ count, modelMs = 0, store = "sqlite", detached = false }) {
   const root = mkdtempSync(join(tmpdir(), "plumbline-bench-"));
   cleanUps.push(() => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
   const front = await support.startFront((request) => {
@@ -122,6 +127,7 @@ export async function openWorld({ count, modelMs = 0, store = "sqlite" }) {
         args: ["--sweep-every", "never", ...args],
         dataDir,
         cli,
+        detached,
       });
       service.started.catch(() => {});
       cleanUps.push(() => service.stop("SIGKILL"));

@@ -1,12 +1,12 @@
-// The service's long runs, on loopback: node bench/service.mjs [intake|memory|crash-sqlite|crash-postgresql|scale]...
-// Build first. Exits 1 if a target is missed. Memory is read from /proc, so that run needs Linux.
-import { execFile } from "node:child_process";
+// The service's long runs, on loopback: npm run bench:service -- [intake|memory|crash-sqlite|crash-postgresql|scale]...
+// Exits 1 if a target is missed. Memory is read from /proc, so that run needs Linux.
+import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { availableParallelism, loadavg } from "node:os";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
+import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { promisify } from "node:util";
 import { cleanUp, jobsAt, openWorld, SUPPORT_FILE, until } from "./service-world.mjs";
 
 const round = (value) => Math.round(value * 100) / 100;
@@ -16,7 +16,7 @@ const memoryOf = ({ child }, field) =>
 
 async function intake() {
   const [rate, warmUp, seconds, flooded] = [1000, 3, 30, 2000];
-  const world = await openWorld({ count: 150, modelMs: 2000 });
+  const world = await openWorld({ count: 150, modelMs: 2000, detached: true });
   // Each flooded pull request is pushed to every 2 s, so its job never comes due and this GitHub is never called.
   const service = world.start("all", [], { GITHUB_API_URL: `${world.forge.url}/hub/api/v3`, GITHUB_TOKEN: "unused" });
   const url = await service.started;
@@ -24,7 +24,9 @@ async function intake() {
   await until(() => posted(service) >= 4, 2);
   const before = posted(service);
   const args = ["bench/service-load.mjs", SUPPORT_FILE, url, rate, warmUp + seconds, flooded].map(String);
-  const all = JSON.parse((await promisify(execFile)(process.execPath, args, { maxBuffer: 2 ** 26 })).stdout);
+  const all = await json(
+    spawn(process.execPath, args, { detached: true, stdio: ["ignore", "pipe", "inherit"] }).stdout,
+  );
   const [reviews, peakMb] = [posted(service) - before, memoryOf(service, "VmHWM")];
   await service.stop("SIGKILL");
   const database = new DatabaseSync(join(service.dataDir, "plumbline.db"));

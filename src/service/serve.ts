@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setFlagsFromString } from "node:v8";
 import { servedForges } from "../app/service-forges.ts";
 import { messageOf, PlumblineError } from "../core/error.ts";
 import type { Host } from "../core/host.ts";
@@ -32,6 +33,10 @@ export async function serve(settings: ServeSettings, host: Host, { drain, write 
     throw new PlumblineError("PLUMBLINE_WEBHOOK_SECRET is not set", advice);
   }
   const forges = servedForges(host.env);
+  // V8 would let each heap grow to four times what is alive before it collects.
+  setFlagsFromString("--heap-growing-percent=30");
+  // A collection that is shared with helper threads waits for them, and they wait for a core while reviews run.
+  setFlagsFromString("--no-parallel-scavenge");
   const log = createLog(settings.logLevel, host.env, write);
   const store = await openStore(settings, (error) => log.warn({ error: messageOf(error) }, "Database fault"));
   const inbox = openInbox(store);

@@ -1,12 +1,11 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { createAdaptorServer } from "@hono/node-server";
-import { type Context, Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
-import { except } from "hono/combine";
+import { createAdaptorServer, type HttpBindings } from "@hono/node-server";
+import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import { messageOf, PlumblineError } from "../core/error.ts";
+import { readBody } from "./intake/body.ts";
 import { type Receipt, type Receive, STATUS_OF } from "./intake/webhook.ts";
 import type { Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
@@ -23,32 +22,26 @@ export interface ServerParts {
   readonly workerIsUp: () => boolean;
 }
 
+type App = Hono<{ Bindings: HttpBindings }>;
+
 const MAX_BODY_MB = 5;
+const OVERSIZED: Receipt = { result: "oversized", reason: `The limit is ${MAX_BODY_MB} MB.` };
 const REQUEST_MS = 15_000;
 /** Longer than a proxy keeps an idle connection, so that it never sends on one that is being closed. */
 const KEEP_ALIVE_MS = 75_000;
 const LAST_REQUESTS_MS = 3000;
 
-export async function createServer({ settings, store, log, metrics, receive, workerIsUp }: ServerParts): Promise<Hono> {
-  const app = new Hono();
-  const answer = (c: Context, receipt: Receipt, started: number): Response => {
-    const status = STATUS_OF[receipt.result];
-    metrics.webhook(receipt.result, (performance.now() - started) / 1000);
-    log[status < 400 ? "debug" : "warn"](receipt, "Webhook answered");
-    return c.json(receipt, status);
-  };
+export async function createServer({ settings, store, log, metrics, receive, workerIsUp }: ServerParts): Promise<App> {
+  const app: App = new Hono();
   if (receive) {
-    const oversized: Receipt = { result: "oversized", reason: `The limit is ${MAX_BODY_MB} MB.` };
-    const maxSize = MAX_BODY_MB * 2 ** 20;
-    const limit = bodyLimit({
-      maxSize,
-      onError: (c) => answer(c, oversized, performance.now()),
-    });
-    // The limit wraps the body in a web stream, which would double the cost of every delivery of a stated, small size.
-    const isSmall = (c: Context): boolean => Number(c.req.header("content-length")) <= maxSize;
-    app.post("/webhook", except(isSmall, limit), async (c) => {
+    app.post("/webhook", async (c) => {
       const started = performance.now();
-      return answer(c, await receive((name) => c.req.header(name), Buffer.from(await c.req.arrayBuffer())), started);
+      const body = await readBody(c.env.incoming, MAX_BODY_MB * 2 ** 20);
+      const receipt = body ? await receive((name) => c.req.header(name), body) : OVERSIZED;
+      const status = STATUS_OF[receipt.result];
+      metrics.webhook(receipt.result, (performance.now() - started) / 1000);
+      log[status < 400 ? "debug" : "warn"](receipt, "Webhook answered");
+      return c.json(receipt, status);
     });
   }
   app.get("/health", async (c) => {
@@ -77,7 +70,7 @@ export interface Listener {
   close(): Promise<void>;
 }
 
-export async function listen(app: Hono, host: string, port: number): Promise<Listener> {
+export async function listen(app: App, host: string, port: number): Promise<Listener> {
   const serverOptions = {
     requestTimeout: REQUEST_MS,
     connectionsCheckingInterval: 5000,

@@ -7,9 +7,10 @@ import { CLI } from "./cli.ts";
 export const WEBHOOK_SECRET = ["only", "for", "tests", "0123456789"].join("-");
 
 /** Starts `plumbline serve` on a free loopback port. `started` resolves to its URL, and `logs` fills as it runs. */
-export function spawnService({ env, args = [], dataDir, cli = CLI }) {
+export function spawnService({ env, args = [], dataDir, cli = CLI, detached = false }) {
   const child = spawn(process.execPath, [cli, "serve", "--port", "0", "--data-dir", dataDir, ...args], {
     cwd: dataDir,
+    detached,
     env: { PLUMBLINE_WEBHOOK_SECRET: WEBHOOK_SECRET, ...env },
     stdio: ["ignore", "ignore", "pipe"],
   });

@@ -19,7 +19,7 @@ interface Arrival {
 
 const BATCH = 500;
 /** A wait before each commit gathers deliveries, and leaves SQLite's write lock to the worker. */
-const GATHER_MS = 5;
+const GATHER_MS = 10;
 const MAX_BACKLOG = 5000;
 
 async function write({ db, queue }: Store, batch: readonly Arrival[]): Promise<void> {

@@ -1,4 +1,4 @@
-import { createHash, createHmac, timingSafeEqual } from "node:crypto";
+import { createHmac, hash, timingSafeEqual } from "node:crypto";
 import type { ForgeKind } from "../../core/forge.ts";
 
 export type Header = (name: string) => string | undefined;
@@ -17,8 +17,7 @@ const CLOCK_SKEW_SECONDS = 300;
 
 /** Digests have one length, so the time taken tells nothing of either text. */
 function same(given: string | undefined, expected: string): boolean {
-  const hash = (text: string): Buffer => createHash("sha256").update(text).digest();
-  return given !== undefined && timingSafeEqual(hash(given), hash(expected));
+  return given !== undefined && timingSafeEqual(hash("sha256", given, "buffer"), hash("sha256", expected, "buffer"));
 }
 
 function signedWith(signature: string | undefined, prefix: string): Sender["isAuthentic"] {

@@ -1,6 +1,5 @@
-import { randomUUID } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import * as z from "zod";
-import { digest } from "../../core/digest.ts";
 import { messageOf } from "../../core/error.ts";
 import type { ForgeKind } from "../../core/forge.ts";
 import { nameFilter } from "../filters.ts";
@@ -71,8 +70,9 @@ export function webhookReceiver(
 
     const pull = pullOf({ ...event, forge: sender.forge });
     const runAt = Date.now() + (event.cause === "push" ? settings.debounceMs : 0);
+    const delivery = hash("sha256", sender.delivery || randomUUID(), "base64url");
     try {
-      const isNew = await inbox.accept({ ...pull, head: event.head, runAt }, digest(sender.delivery || randomUUID()));
+      const isNew = await inbox.accept({ ...pull, head: event.head, runAt }, delivery);
       return { result: isNew ? "queued" : "duplicate" };
     } catch (error) {
       log.error({ pull: pullName(pull), error: messageOf(error) }, "A webhook could not be stored");

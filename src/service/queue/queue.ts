@@ -23,9 +23,9 @@ export interface Job extends JobRequest {
 
 export type Setback = Pick<Job, "failures" | "error">;
 
-/** A pull request has at most one running job, and any number of requests for it wait as one. Writes are durable. */
+/** A pull request has at most one running job, and any number of requests for it wait as one. */
 export interface Queue {
-  /** Each replaces the job that waits for its pull request, if there is one. No two may name the same. */
+  /** Each replaces the job that waits for its pull request; no two may name the same. Resolves once they are on disk. */
   add(requests: readonly JobRequest[]): Promise<void>;
   /** Starts a job that is due and whose pull request has none running. */
   take(): Promise<Job | null>;

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { open } from "node:fs/promises";
 import { sql } from "kysely";
 import { type JobRow, PULL_COLUMNS, pullOf } from "../store/schema.ts";
 import type { Database } from "../store/store.ts";
@@ -60,12 +61,15 @@ function forgetFailure(db: Database, job: Job): Promise<unknown> {
     .execute();
 }
 
-export function sqliteQueue(db: Database): Queue {
+export async function sqliteQueue(db: Database, path: string): Promise<Queue> {
+  // `synchronous = full` would flush with the thread stopped and the write lock held. SQLite keeps this file while a
+  // connection is open, and holds no lock on it that closing it could drop.
+  const log = await open(`${path}-wal`, "r+");
   const jobs = db.selectFrom("jobs").selectAll();
   const postpone: Queue["postpone"] = (job, runAt, setback) =>
     end(db, job, (inside) => put(inside, job, { ...setback, state: "waiting", run_at: runAt }));
   return {
-    add: (requests) => add(db, requests),
+    add: (requests) => add(db, requests).then(() => log.datasync()),
     take: () => take(db),
     touch: async () => true,
     async waitingAt(pull) {
@@ -99,6 +103,6 @@ export function sqliteQueue(db: Database): Queue {
       const count = db.fn.countAll<number>().as("count");
       return tally(await db.selectFrom("jobs").select(["state", count]).groupBy("state").execute());
     },
-    close: async () => {},
+    close: () => log.close(),
   };
 }

@@ -19,7 +19,8 @@ class TransactionalDialect extends SqliteDialect {
 
 export function sqliteDialect(path: string): Dialect {
   const database = new DatabaseSync(path, { timeout: 10_000 });
-  database.exec("pragma journal_mode = wal; pragma synchronous = full");
+  // The queue flushes new jobs itself. Other commits can be lost to a power cut, and their work is then done again.
+  database.exec("pragma journal_mode = wal; pragma synchronous = normal");
   const statements = new Map<string, SqliteStatement>();
   const prepare = (text: string): SqliteStatement => {
     // A transaction that reads first cannot wait for the write lock later: it fails at once.
@@ -36,9 +37,7 @@ export function sqliteDialect(path: string): Dialect {
       close: () => database.close(),
       prepare(text: string): SqliteStatement {
         if (statements.size >= KEPT_STATEMENTS) statements.clear();
-        const statement = statements.get(text) ?? prepare(text);
-        statements.set(text, statement);
-        return statement;
+        return statements.getOrInsertComputed(text, prepare);
       },
     },
   });

@@ -24,9 +24,8 @@ export interface StorePlace {
 
 type OnError = (error: unknown) => void;
 
-async function dialectAt({ dataDir, databaseUrl }: StorePlace, onError: OnError): Promise<Dialect> {
+async function dialectAt(databaseUrl: string | undefined, path: string, onError: OnError): Promise<Dialect> {
   if (databaseUrl) return (await import("./postgres.ts")).postgresDialect(databaseUrl, onError);
-  const path = join(dataDir, "plumbline.db");
   // Reports quote private code. An existing file is not opened: closing it would drop this process's SQLite locks.
   await writeFile(path, "", { flag: "wx", mode: 0o600 }).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "EEXIST") throw error;
@@ -49,14 +48,15 @@ export async function openStore(place: StorePlace, onError: OnError): Promise<St
   await mkdir(dataDir, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
     throw new PlumblineError(`Cannot make ${dataDir}: ${messageOf(error)}`, "Give --data-dir a folder to write in.");
   });
+  const path = join(dataDir, "plumbline.db");
   let opened: Database | undefined;
   try {
-    const db = new Kysely<Tables>({ dialect: await dialectAt(place, onError), plugins: [plainValues] });
+    const db = new Kysely<Tables>({ dialect: await dialectAt(databaseUrl, path, onError), plugins: [plainValues] });
     opened = db;
     await migrate(db);
     const queue = databaseUrl
       ? await (await import("../queue/postgres.ts")).postgresQueue(db, databaseUrl, onError)
-      : (await import("../queue/sqlite.ts")).sqliteQueue(db);
+      : await (await import("../queue/sqlite.ts")).sqliteQueue(db, path);
     return { db, queue, close: () => queue.close().finally(() => db.destroy()) };
   } catch (error) {
     await opened?.destroy();
