@@ -10,7 +10,7 @@ export interface Statement {
 const LONGEST_NOTE = 500;
 /** Agents dress the line up as a list item, or in bold. */
 const LINE =
-  /^[ \t>*_`-]{0,8}(?:item )?\[?(\d{1,4})[\].):*_` ]{1,8}(fixed|disputed|answered)\b[*_`:：—– -]{0,8}(.*)$/gim;
+  /^[ \t>*_`-]{0,8}(?:item )?\[?(\d{1,4})[\].):*_` ]{1,8}(fixed|disputed|answered)\b(?:[*_`:：]{1,5}(?=\s|$)|\*\*)?[:：—– -]{0,8}(.*)$/gim;
 
 export function noteOf(text: string): string {
   return shortened(oneLine(text), LONGEST_NOTE);

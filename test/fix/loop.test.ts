@@ -94,9 +94,9 @@ test("no note can alter a commit's trailers, and the count holds only for that v
 });
 
 test("a fixer's lines are read however they are dressed", () => {
-  expect(statementsIn("Done.\r\n- **[1] Fixed:** Added a guard.\r\n3. disputed — It is a constant.", 3)).toEqual([
+  expect(statementsIn("Done.\r\n- **[1] Fixed:** Added a guard.\r\n3. disputed — `LIMIT` is a constant.", 3)).toEqual([
     { says: "fixed", note: "Added a guard." },
     { says: null, note: "" },
-    { says: "disputed", note: "It is a constant." },
+    { says: "disputed", note: "`LIMIT` is a constant." },
   ]);
 });
