@@ -21,6 +21,7 @@ function install(cwd, which) {
   // An npm that runs this script passes its own flags on, such as the -g of `npm install -g` or the --dry-run of `npm pack`.
   const here = "--prefix=. --global=false --location=project --dry-run=false";
   const command = `npm ci ${here} ${which} --ignore-scripts --no-audit --no-fund --loglevel=error`;
+  console.error("Installing packages, which takes up to a minute the first time.");
   // Its output goes to stderr, because stdout may be a report.
   execSync(command, { cwd, stdio: ["ignore", 2, 2], env: { ...process.env, npm_config_include: undefined } });
 }

@@ -1,4 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { existsSync } from "node:fs";
 import { PlumblineError } from "../core/error.ts";
 import type { Environment } from "../core/host.ts";
 
@@ -64,7 +65,8 @@ export function startProcess(command: string, args: readonly string[], options: 
   });
   const closed = new Promise<number | null>((resolve, reject) => {
     child.on("error", (cause) => {
-      const advice = `Check that ${command} is installed and on PATH, and that ${cwd} exists.`;
+      // Node reports a missing folder as it does a missing program.
+      const advice = existsSync(cwd) ? `Check that ${command} is installed and on PATH.` : `Check that ${cwd} exists.`;
       reject(new PlumblineError(`Could not start ${command}: ${cause.message}`, advice, { cause }));
     });
     child.on("close", (code) => (signal.aborted ? reject(signal.reason) : resolve(code)));

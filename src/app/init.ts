@@ -69,12 +69,25 @@ async function ciFiles(
   options: InitOptions,
   host: Host,
 ): Promise<{ files: Wanted[]; nextSteps: readonly string[] }> {
-  if (!options.ci) return { files: [], nextSteps: [] };
+  if (!options.ci) {
+    if (options.source !== undefined) throw new PlumblineError("--source needs --ci", "Add --ci.");
+    if (options.model === undefined) return { files: [], nextSteps: [] };
+    throw new PlumblineError(
+      "--model needs --ci, because a rules file cannot choose the model",
+      "Add --ci, or set PLUMBLINE_MODEL for your own reviews.",
+    );
+  }
   if (!repository?.root) throw new PlumblineError(`${host.cwd} is not in a git working tree`, "Run `git init` first.");
   const { root, git } = repository;
   const name = options.ci === true ? await recipeFor(repository, host) : options.ci;
   const [url, ref] = options.source?.split("#") ?? [];
-  if (name !== "git-hook" && !(url && ref)) {
+  if (url && !ref) {
+    throw new PlumblineError(
+      "--source names no commit",
+      "End it with #COMMIT, the full id of a commit that you trust.",
+    );
+  }
+  if (name !== "git-hook" && !url) {
     const advice = "Add --source URL#COMMIT, naming the copy of Plumbline's repository that you trust.";
     throw new PlumblineError("Plumbline is not on npm, so CI must be told where to fetch it", advice);
   }

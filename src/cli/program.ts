@@ -4,6 +4,7 @@ import { messageOf, PlumblineError } from "../core/error.ts";
 import { printableText } from "../report/terminal.ts";
 import { operatorEnvironment } from "./environment.ts";
 import { openTerminal, type Terminal } from "./terminal.ts";
+import { understood } from "./usage.ts";
 
 /** What each file in commands/ exports. */
 export type Define = (command: Command, terminal: Terminal) => void;
@@ -92,7 +93,8 @@ export async function run(args: readonly string[]): Promise<number> {
   let terminal: ReturnType<typeof openTerminal> | undefined;
   try {
     terminal = openTerminal({ cwd: process.cwd(), env: operatorEnvironment(), signal });
-    await (await programFor(terminal, args[0])).parseAsync(args, { from: "user" });
+    const program = await programFor(terminal, args[0]);
+    await program.parseAsync(understood(program, args), { from: "user" });
     return terminal.close();
   } catch (error) {
     terminal?.close();

@@ -32,6 +32,11 @@ function sections(command, path = []) {
   });
 }
 
+test("every command's help has examples", async () => {
+  const bare = sections(await programFor({ host: { env: {} } })).filter((help) => !/^Examples?:$/m.test(help));
+  expect(bare).toEqual([]);
+});
+
 test("docs/commands.md is current", async () => {
   const all = sections(await programFor({ host: { env: {} } })).join("\n");
   // The model's flags are the same everywhere, so only `review` lists them.

@@ -52,8 +52,9 @@ describe("the command", () => {
 
   test("with no fixer it applies suggestions, and exits 1 for the block that is left", async () => {
     const repo = project({ "src/a.js": `${EVAL}var b;\n` }, rules(""));
-    const { code, stdout } = await plumbline(repo, ["fix"]);
+    const { code, stdout, stderr } = await plumbline(repo, ["fix"]);
     expect(stdout).toMatch(/no fixer is set up[\s\S]*The fix is unchecked/);
+    expect(stderr).toContain("--agent");
     expect([code, repo.read("src/a.js")]).toEqual([1, `${EVAL}let b;\n`]);
   });
 

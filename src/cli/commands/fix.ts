@@ -103,6 +103,8 @@ export const define: Define = (command, terminal) => {
       if (report.delivery === "refused")
         throw new PlumblineError(report.reason ?? "", "Add --dry-run to print the patch, or run fix in a checkout.");
       show(report, flags, terminal);
+      if (report.outcomes.some(({ cause }) => cause === "no-fixer"))
+        terminal.warn(" help: Name a fixer with --agent, --agent-command or --model.");
       terminal.exit(exitCode(report, flags));
     });
 };

@@ -34,6 +34,10 @@ Examples:
   plumbline review --pr 12 --format json --output report.json
   git diff | plumbline review --diff -`;
 
+/** A first run is often on a default branch with nothing new. */
+const NO_WORK =
+  " help: This branch has no new work. Try `plumbline review --commit HEAD`, or name files to review whole.";
+
 function copy(text: string, earlier: readonly Copy[] = []): Copy[] {
   const [, format, path] = /^([^:]+):(.+)$/.exec(text) ?? [];
   if (!format || !path) throw new InvalidArgumentError("Give FORMAT:FILE, such as sarif:report.sarif.");
@@ -103,6 +107,8 @@ export const define: Define = (command, terminal) => {
       }
       const review = await reviewTarget(target, options, host);
       await report(review, flags, template, terminal);
+      const forPeople = (flags.format ?? "text") === "text" && template === null;
+      if (forPeople && target.kind === "branch" && review.files.length === 0) terminal.warn(NO_WORK);
       terminal.exit(exitCodeOf(review, flags.allowPartial ?? false));
     });
 };

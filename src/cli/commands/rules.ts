@@ -16,8 +16,14 @@ const TOOLS: Readonly<Record<string, Define>> = {
   import: defineImport,
 };
 
+const HELP = `
+Examples:
+  plumbline rules test                   Run each rule's examples
+  plumbline rules explain src/cart.ts    Which rules apply to a file, and why
+  plumbline rules backtest               What the rules would have said of past commits`;
+
 export const define: Define = (command, terminal) => {
-  command.description("Write, test and calibrate the team's rules");
+  command.description("Write, test and calibrate the team's rules").addHelpText("after", HELP);
   for (const [name, defineTool] of Object.entries(TOOLS)) {
     const tool = command.command(name).option("--rules <file>", "use this rules file in place of the repository's");
     defineTool(addFormatFlag(tool), terminal);

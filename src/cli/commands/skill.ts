@@ -12,6 +12,9 @@ Examples:
   plumbline skill install          Write the skill for Claude Code, Codex, Gemini CLI and Cursor
   plumbline skill build --check    In CI: exit 1 if the committed skill is behind the rules`;
 
+const examples = (...lines: string[]): string =>
+  ["\nExamples:", ...lines.map((line) => `  plumbline skill ${line}`)].join("\n");
+
 function addWriting(command: Command, everyAgent: boolean, terminal: Terminal): Command {
   return command
     .option(...RULES_FLAG)
@@ -34,15 +37,18 @@ export const define: Define = (command, terminal) => {
   command.description("Package the team's rules as an Agent Skill").addHelpText("after", HELP);
   addWriting(command.command("build"), false, terminal)
     .description("Write the skill to .agents/skills, and refresh an installed copy")
-    .option("--output <dir>", "write it in this folder of skills instead");
+    .option("--output <dir>", "write it in this folder of skills instead")
+    .addHelpText("after", examples("build", "build --check"));
   addWriting(command.command("install"), true, terminal)
     .description("Write the skill where Claude Code, Codex, Gemini CLI and Cursor look")
-    .option("--user", "write it under your home folder, for every repository");
+    .option("--user", "write it under your home folder, for every repository")
+    .addHelpText("after", examples("install", "install --user"));
 
   command
     .command("validate")
     .description("Check a skill against the Agent Skills specification")
     .argument("[folder]", "any skill's folder (default: the built one)")
+    .addHelpText("after", examples("validate", "validate .claude/skills/deploy"))
     .action(async (folder: string | undefined) => {
       const { path, faults } = await (await import("../../app/skill.ts")).validateSkill(folder, terminal.host);
       const lines = faults.length > 0 ? faults.map((fault) => `${path}: ${fault}`) : [`${path} is a valid skill.`];
@@ -53,6 +59,7 @@ export const define: Define = (command, terminal) => {
   addTargetFlags(command.command("scan"))
     .description("Print the skill's mechanical checks as JSON; its script runs this")
     .option(...RULES_FLAG)
+    .addHelpText("after", examples("scan --staged", "scan --base main"))
     .action(async (paths: string[], flags: TargetFlags & { readonly rules?: string }) => {
       const { host } = terminal;
       const { scanChange } = await import("../../app/skill-scan.ts");
