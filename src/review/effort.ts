@@ -12,7 +12,7 @@ export interface EffortProfile {
 
 export const EFFORTS = {
   fast: { listingTokens: 9000, relatedShare: 0, margin: 5, readings: 1, lookUps: 1 },
-  balanced: { listingTokens: 4000, relatedShare: 0.3, margin: 5, readings: 1, lookUps: 1 },
+  balanced: { listingTokens: 4000, relatedShare: 0.4, margin: 5, readings: 1, lookUps: 1 },
   deep: { listingTokens: 3000, relatedShare: 1.5, margin: 15, readings: 2, lookUps: 2 },
 } as const satisfies Record<string, EffortProfile>;
 

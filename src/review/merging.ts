@@ -49,7 +49,7 @@ function placesOf({ path, line, side, otherPlaces }: Draft): Place[] {
 }
 
 /** Folds each group of drafts into its most serious one, which lists the others' places. */
-export function mergeDrafts(drafts: readonly Draft[], groups: readonly (readonly Draft[])[]): Draft[] {
+function folded(drafts: readonly Draft[], groups: readonly (readonly Draft[])[]): Draft[] {
   const merged = new Map(drafts.map((draft) => [draft, draft]));
   const used = new Set<Draft>();
   for (const group of groups) {
@@ -64,4 +64,13 @@ export function mergeDrafts(drafts: readonly Draft[], groups: readonly (readonly
     merged.set(first, { ...first, otherPlaces: [...places.values()] });
   }
   return [...merged.values()];
+}
+
+/** Folds the groups that the model found, and then breaches that say the same of one guideline. */
+export function mergeDrafts(drafts: readonly Draft[], groups: readonly (readonly Draft[])[]): Draft[] {
+  const distinct = folded(drafts, groups);
+  const breaches = distinct.filter((draft) => draft.guideline !== null);
+  return folded(distinct, [
+    ...Map.groupBy(breaches, ({ guideline, title }) => `${guideline?.sentence}\n${title}`).values(),
+  ]);
 }

@@ -9,6 +9,7 @@ const priority = z
   .pipe(z.enum(["P0", "P1", "P2"]));
 const category = z.string().toLowerCase().pipe(z.enum(CATEGORIES));
 const fix = z.string().nullable().catch(null);
+const also = z.array(z.string()).catch([]);
 const about = { summary: z.string().catch(""), praise: z.string().nullable().catch(null) };
 
 const finding = z.object({
@@ -24,12 +25,12 @@ const finding = z.object({
     .catch("likely"),
   check: z.array(z.string()).catch([]),
   fix,
-  also: z.array(z.string()).catch([]),
+  also,
 });
 
 // A reply's length is most of a review's time, so lesser faults and breaches have fewer fields.
 const note = z.object({ ...place, title });
-const breach = z.object({ guideline: z.string(), ...place, title, priority, fix });
+const breach = z.object({ guideline: z.string(), ...place, title, priority, fix, also });
 
 /** What a model is asked for. */
 export const reviewReply = z.object({ findings: z.array(finding), notes: z.array(note), ...about });

@@ -125,5 +125,7 @@ export function confidenceAfter(claim: Claim, ruling: Ruling | undefined): numbe
   const stated = claim.draft.confidence;
   if (!ruling) return stated;
   if (ruling.verdict === "holds") return stated > CONFIDENCE.possible ? CONFIDENCE.shown : CONFIDENCE.likely;
+  // A likely claim that a search could not refute is still likely. One that was never tested is not.
+  if (ruling.verdict === "unsettled") return Math.min(stated, CONFIDENCE.likely);
   return stated === CONFIDENCE.shown ? CONFIDENCE.likely : CONFIDENCE.possible;
 }

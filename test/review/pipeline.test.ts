@@ -125,6 +125,16 @@ describe("findings", () => {
     ]);
   });
 
+  test("the same breach in several places takes one thread", async () => {
+    const base = { "AGENTS.md": "- Every line needs a comment.\n" };
+    const guideline = "Every line needs a comment";
+    const breaches = [claim({ guideline, also: ["cart.ts:3"] }), claim({ guideline, line: 1, quote: "function last" })];
+    const { run } = await setUp(reviewer(undefined, { guidelines: () => ({ breaches }) }), { base });
+    expect((await run()).suggestions).toMatchObject([
+      { line: 2, inline: true, otherPlaces: [{ line: 3 }, { line: 1 }] },
+    ]);
+  });
+
   test("one root cause in two requests is one finding with its other place", async () => {
     const head = { "a/one.ts": filler("one", 220), "z/two.ts": filler("two", 220) };
     const findings = (prompt) =>
@@ -180,9 +190,12 @@ describe("verification", () => {
     },
   );
 
-  test("a finding that holds goes inline, and an unsettled one does not", async () => {
-    expect((await ruled("holds", null)).suggestions).toMatchObject([{ inline: true, priority: "P1" }]);
-    expect((await ruled("unsettled", null)).suggestions).toMatchObject([{ inline: false, priority: "P2" }]);
+  test("a finding that was only possible goes inline if it holds, and a likely one unless it is refuted", async () => {
+    const shown = async (verdict, certainty) =>
+      (await ruled(verdict, null, { certainty, check: ["padItems"] })).suggestions;
+    expect(await shown("holds", "possible")).toMatchObject([{ inline: true, priority: "P1" }]);
+    expect(await shown("unsettled", "possible")).toMatchObject([{ inline: false, priority: "P2" }]);
+    expect(await shown("unsettled", "likely")).toMatchObject([{ inline: true, priority: "P1", confidence: 0.7 }]);
   });
 
   test("a claim that something is unused is searched for without being asked", async () => {
