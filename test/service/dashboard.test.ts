@@ -3,6 +3,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createDashboard } from "../../src/service/dashboard/app.tsx";
 import { ruleTotals, trendOf } from "../../src/service/dashboard/totals.ts";
 import { acceptanceOf, adviceFor, judgementOf, tallyOf } from "../../src/service/learning/acceptance.ts";
+import { dayOf } from "../../src/service/store/token-use.ts";
 import { DAY, failJob, findingRow, findingRows, insert, PULL, proposalRow, reviewRow } from "../support/history.ts";
 import { STORES, useStore } from "../support/stores.ts";
 
@@ -150,7 +151,14 @@ describe.each(STORES)("pages on %s", (kind) => {
       "findings",
       findings.map((each) => findingRow({ ...each, created_at })),
     );
+    const charged = { forge: "gitea", day: dayOf(created_at), tokens: 230_000 };
+    await insert(
+      db,
+      "token_use",
+      ["acme/shop", "acme/api"].map((repository) => ({ ...charged, repository })),
+    );
     const buckets = await trendOf(db, { repository: "acme/shop", days: 7 });
+    expect(buckets.map(({ otherTokens }) => otherTokens)).toEqual([0, 0, 0, 0, 30_000, 0, 0]);
     expect(buckets.map(({ reviews }) => reviews)).toEqual([0, 0, 0, 0, 20, 0, 0]);
     expect(buckets[4]).toMatchObject({ promptTokens: 180_000, replyTokens: 20_000, median: 10, slow: 19 });
     expect(buckets.map(({ tally }) => acceptanceOf(tally)).slice(3, 5)).toEqual([null, 0.5]);
@@ -161,7 +169,7 @@ describe.each(STORES)("pages on %s", (kind) => {
     const old = { shadow: 1, created_at: Date.now() - DAY };
     await insert(store.db, "reviews", [reviewRow()]);
     await insert(store.db, "findings", [
-      ...findingRows(19, { ...old, label: "right" }),
+      ...findingRows(28, { ...old, label: "right" }),
       findingRow({ ...old, id: "f" }),
     ]);
     const { html, post } = clientOf(store);
@@ -200,9 +208,11 @@ describe("advice", () => {
   const [right, wrong] = [{ label: "right" }, { label: "wrong" }];
 
   test.each([
-    ["earned", 1, [20, right]],
-    ["earned", 1, [20, right], [1, wrong]],
-    ["earned", 1, [10, right], [10, fixed]],
+    ["earned", 1, [29, right]],
+    ["earned", 1, [45, right], [1, wrong]],
+    ["earned", 1, [9600, right], [400, wrong]],
+    ["needs-marks", 1, [44, right], [1, wrong]],
+    ["needs-marks", 1, [28, right], [100, fixed]],
     ["not-ready", 1, [19, right], [1, wrong]],
     ["not-ready", 1, [9, right], [1, wrong], [500, fixed]],
     ["needs-marks", 1, [500, fixed], [500, ignored]],

@@ -33,7 +33,7 @@ export function adviceText({ advice, tally, shadow, source, rule }: RuleTotal): 
   const mend = builtIn ? "Set it to `shadow` or `off` under `built-in`." : "Narrow it, or set its `mode` to `shadow`.";
   const remedy = source === "rule" ? mend : "The reasons below may show what they have in common.";
   const texts: Record<Advice, string> = {
-    earned: `${rate} of ${tally.marked} marked findings were false alarms, in ${cases} cases. ${enforce}`,
+    earned: `${rate} of ${tally.marked} marked findings were false alarms. ${enforce}`,
     "needs-marks": `Nobody sees a shadow finding, so only a mark can show that it is wrong. Mark ${counted(marksNeeded(tally), "more finding")} below.`,
     "not-ready": `${rate} of ${tally.marked} marked findings were false alarms. Enforcement takes under ${percent(EARNED.falseAlarms)}.`,
     noisy: `${rate} of ${cases} judged findings were false alarms. ${remedy}`,

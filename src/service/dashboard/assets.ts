@@ -4,12 +4,12 @@ export const STYLE = `
 :root {
   color-scheme: light dark;
   --page: #f6f7f9; --card: #fff; --inset: #f3f4f7; --line: #e1e4ea; --text: #1b2130; --muted: #5d6678;
-  --info: #3451c7; --good: #15703f; --bad: #b92a32; --warn: #8a5a00; --first: #5573e8; --second: #e8963a;
+  --info: #3451c7; --good: #15703f; --bad: #b92a32; --warn: #8a5a00; --first: #5573e8; --second: #e8963a; --third: #2f9e8f;
 }
 @media (prefers-color-scheme: dark) {
   :root {
     --page: #10131a; --card: #191d27; --inset: #11151d; --line: #2b3140; --text: #e5e8ef; --muted: #99a2b5;
-    --info: #93a9ff; --good: #5fd393; --bad: #ff8f94; --warn: #eebb5c; --first: #728df5; --second: #eea552;
+    --info: #93a9ff; --good: #5fd393; --bad: #ff8f94; --warn: #eebb5c; --first: #728df5; --second: #eea552; --third: #4fc2b2;
   }
 }
 * { box-sizing: border-box; margin: 0; min-width: 0; }
@@ -76,8 +76,8 @@ blockquote { padding-left: 12px; border-left: 3px solid var(--line); }
 .chart text { fill: var(--muted); font-size: 11px; }
 .chart line { stroke: var(--line); }
 .chart polyline { fill: none; stroke: var(--series); stroke-width: 2; stroke-linejoin: round; }
-.s0 { --series: var(--first); } .s1 { --series: var(--second); }
-g.s0, g.s1 { fill: var(--series); }
+.s0 { --series: var(--first); } .s1 { --series: var(--second); } .s2 { --series: var(--third); }
+g.s0, g.s1, g.s2 { fill: var(--series); }
 .key::before { content: ""; display: inline-block; width: 9px; height: 9px; margin-right: 6px; border-radius: 2px; background: var(--series); }
 .hover { fill: var(--text); opacity: 0; }
 .hover:hover { opacity: 0.07; }

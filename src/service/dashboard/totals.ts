@@ -3,6 +3,7 @@ import { sql } from "kysely";
 import { type Advice, adviceFor, SIGNALS, type Tally, tallyOf } from "../learning/acceptance.ts";
 import type { FindingRow } from "../store/schema.ts";
 import type { Database } from "../store/store.ts";
+import { dayOf } from "../store/token-use.ts";
 import { DAY_MS } from "./figures.ts";
 
 // SQLite answers on the thread that takes webhooks. So totals are read from indexes alone, a day or a repository at a
@@ -19,6 +20,8 @@ export interface Bucket {
   readonly reviews: number;
   readonly promptTokens: number;
   readonly replyTokens: number;
+  /** Those of fixes, explanations, drafted rules, and reviews that were not posted. */
+  readonly otherTokens: number;
   readonly median: number | null;
   readonly slow: number | null;
   /** Of the findings that were first posted in it. */
@@ -79,7 +82,16 @@ async function bucketOf(db: Database, repository: string, start: number, end: nu
     .groupBy(SIGNALS)
     .execute();
   const tally = tallyOf(groups.filter(({ shadow }) => !shadow));
-  return { start, reviews: count, promptTokens: prompt ?? 0, replyTokens: reply ?? 0, median, slow, tally };
+  const { charged } = await db
+    .selectFrom("token_use")
+    .select(({ fn }) => fn.sum<number | null>("tokens").as("charged"))
+    .where((eb) => eb.and(only(repository)))
+    .where("day", ">=", dayOf(start))
+    .where("day", "<", dayOf(end))
+    .executeTakeFirstOrThrow();
+  const [promptTokens, replyTokens] = [prompt ?? 0, reply ?? 0];
+  const otherTokens = Math.max(0, (charged ?? 0) - promptTokens - replyTokens);
+  return { start, reviews: count, promptTokens, replyTokens, otherTokens, median, slow, tally };
 }
 
 export async function trendOf(db: Database, { repository, days }: Period): Promise<Bucket[]> {

@@ -4,7 +4,9 @@ import type { FindingRow } from "../store/schema.ts";
 export const SIGNALS = ["shadow", "outcome", "label", "thumbs_up", "thumbs_down"] as const;
 export type Signals = Pick<FindingRow, (typeof SIGNALS)[number]>;
 
-export const EARNED = { cases: 20, marked: 10, falseAlarms: 0.05 };
+export const EARNED = { falseAlarms: 0.05 };
+/** A rule that is wrong this often may earn enforcement by luck with at most this chance. */
+const UNFIT = { falseAlarms: 0.1, chance: 0.05 };
 export const NOISY = { cases: 10, falseAlarms: 0.2 };
 const UNHEEDED = { cases: 20, acceptance: 0.25 };
 
@@ -55,7 +57,7 @@ export function adviceFor(tally: Tally, shadow: boolean): Advice {
   const cases = tally.right + tally.wrong;
   const falseAlarms = falseAlarmsOf(tally, shadow) ?? 0;
   if (shadow) {
-    if (tally.marked >= EARNED.marked && falseAlarms >= EARNED.falseAlarms) return "not-ready";
+    if (tally.marked >= NOISY.cases && falseAlarms >= EARNED.falseAlarms) return "not-ready";
     return marksNeeded(tally) === 0 ? "earned" : "needs-marks";
   }
   if (cases >= NOISY.cases && falseAlarms >= NOISY.falseAlarms) return "noisy";
@@ -63,8 +65,22 @@ export function adviceFor(tally: Tally, shadow: boolean): Advice {
   return cases >= NOISY.cases ? "healthy" : "too-few";
 }
 
-export function marksNeeded({ right, wrong, marked }: Tally): number {
-  return Math.max(0, EARNED.cases - right - wrong, EARNED.marked - marked);
+/** The chance that an unfit rule has no more than `wrong` false alarms in `marks`. In logarithms, which do not underflow. */
+function chanceOfLuck(wrong: number, marks: number): number {
+  const { falseAlarms } = UNFIT;
+  let [sum, term] = [0, marks * Math.log(1 - falseAlarms)];
+  for (let count = 0; count <= wrong; count++) {
+    sum += Math.exp(term);
+    term += Math.log(((marks - count) / (count + 1)) * (falseAlarms / (1 - falseAlarms)));
+  }
+  return sum;
+}
+
+/** How many more marks, all of them right, would earn a shadow rule its enforcement. */
+export function marksNeeded({ wrong, marked }: Tally): number {
+  let marks = Math.max(marked, Math.floor(wrong / EARNED.falseAlarms) + 1);
+  while (chanceOfLuck(wrong, marks) > UNFIT.chance) marks++;
+  return marks - marked;
 }
 
 export function sumOf(tallies: readonly Tally[]): Tally {

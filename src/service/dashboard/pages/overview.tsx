@@ -43,7 +43,11 @@ function Charts({ buckets }: Pick<Props, "buckets">): Html {
         title="Tokens"
         kind="bars"
         format={compact}
-        series={[series("Prompt", (b) => b.promptTokens), series("Reply", (b) => b.replyTokens)]}
+        series={[
+          series("Prompt", (b) => b.promptTokens),
+          series("Reply", (b) => b.replyTokens),
+          series("Other work", (b) => b.otherTokens),
+        ]}
         empty="No review in this period used a model."
       />
       <Chart
@@ -86,7 +90,7 @@ export function OverviewPage({ visit, buckets, jobs, proposals, repositories, da
         >
           {whole(tally.right)} of {whole(tally.right + tally.wrong + tally.ignored)} settled
         </Stat>
-        <Stat label="Tokens" value={compact(tokens)}>
+        <Stat label="Tokens" value={compact(tokens + total((b) => b.otherTokens))}>
           {compact(Math.round(tokens / Math.max(reviews, 1)))} a review
         </Stat>
         <Stat label="Waiting" value={<a href="queue">{whole(jobs.waiting)}</a>}>
