@@ -4,9 +4,9 @@ import { CRASHED } from "../../src/service/queue/queue.ts";
 import { useForge } from "../support/forges.ts";
 import { modelEndpoint } from "../support/model-endpoint.ts";
 import { eventually, startService } from "../support/service.ts";
-import { pushed } from "../support/service-process.ts";
+import { commented, pushed } from "../support/service-process.ts";
 import { STORES, useStore } from "../support/stores.ts";
-import { BASE, BUGGY, CLEAN, findsBug, heldModel, saidOn, statusOf } from "./shop.ts";
+import { BASE, BLOCKED, BUGGY, CLEAN, findsBug, heldModel, saidOn, statusOf } from "./shop.ts";
 
 const server = useForge("gitlab");
 
@@ -77,6 +77,24 @@ describe.each(STORES)("on %s", (kind) => {
     expect((await statusOf(pr)).state).toBe("success");
     expect(await saidOn(pr)).toHaveLength(2);
   });
+});
+
+test("a comment that the forge stores after its worker has died is not posted again", async () => {
+  const pr = await server.pullRequest({ base: BASE, head: BLOCKED });
+  const place = { env: pr.env, args: ["--retry-delay", "1h"] };
+  const [sent, stored] = [Promise.withResolvers(), Promise.withResolvers()];
+  pr.inject({ path: /\/notes$/, before: () => Promise.all([sent.resolve(), stored.promise]) });
+  const first = await startService(place);
+  await first.deliver(pushed(pr.ref));
+  await sent.promise;
+  await first.stop("SIGKILL");
+  const second = await startService({ ...place, dataDir: first.dataDir });
+  await eventually(() => expect(second.logged("Run ended")).toHaveLength(1));
+  stored.resolve();
+  await second.stop();
+  await (await startService({ env: pr.env, dataDir: first.dataDir })).handle(commented(pr.ref, "@plumbline review"));
+  expect((await statusOf(pr)).state).toBe("failure");
+  expect(await saidOn(pr)).toHaveLength(2);
 });
 
 describe("a job that keeps crashing its worker", () => {

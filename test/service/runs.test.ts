@@ -5,6 +5,7 @@ import { pruneHistory, pruneMirrors } from "../../src/service/worker/housekeepin
 import { plumbline } from "../support/cli.ts";
 import { useForge } from "../support/forges.ts";
 import { modelEndpoint, raw } from "../support/model-endpoint.ts";
+import { claim, reviewer } from "../support/replies.ts";
 import { scratch } from "../support/repository.ts";
 import { eventually, startService } from "../support/service.ts";
 import { commented, pushed } from "../support/service-process.ts";
@@ -84,6 +85,18 @@ describe("runs", () => {
     expect((await statusOf(skipped[0])).state).toBe("failure");
   });
 
+  test("a pull request takes 50 commands an hour, and strangers use up none of them", async () => {
+    const pr = await server.pullRequest({ base: BASE, head: CLEAN });
+    const service = await startService({ env: pr.env });
+    for (const who of [pr.outsider, ...Array(52).fill(pr.maintainer)]) await who.comment("@plumbline review");
+    await service.handle(commented(pr.ref, "@plumbline review"));
+    await pr.maintainer.comment("@plumbline review");
+    await service.handle(commented(pr.ref, "@plumbline review"));
+    expect(service.logged("Command answered")).toHaveLength(50);
+    expect(service.logged("Review posted")).toHaveLength(1);
+    expect((await saidOn(pr)).filter((body) => body.includes("50 commands an hour"))).toHaveLength(1);
+  });
+
   test("a push that is announced before the forge shows it is looked for again", async () => {
     const pr = await server.pullRequest({ base: BASE, head: BLOCKED });
     const service = await startService({ env: pr.env, args: ["--retry-delay", "1h"] });
@@ -157,6 +170,22 @@ describe("runs", () => {
     ]);
     expect(model.requests).toHaveLength(asked);
     expect(await queue.waitingAt(pr.ref)).toBe((Math.floor(Date.now() / DAY_MS) + 1) * DAY_MS);
+  });
+
+  test("a reply is charged to the budget as it arrives, while its review goes on", async () => {
+    const pr = await server.pullRequest({ base: BASE, head: BUGGY });
+    // A finding that names something to check is verified, and that answer never comes.
+    const wordy = reviewer(() => [claim({ check: ["last"] })], { verify: () => new Promise(() => {}) });
+    const model = await modelEndpoint(async (request) => ({
+      ...(await wordy(request)),
+      padding: "word ".repeat(8000),
+    }));
+    const service = await startService({ env: { ...pr.env, ...model.env } });
+    await service.deliver(pushed(pr.ref));
+    const { db } = await stores.open({ dataDir: service.dataDir });
+    const used = db.selectFrom("token_use").select("tokens");
+    await eventually(async () => expect((await used.executeTakeFirst()).tokens).toBeGreaterThan(10_000));
+    expect((await statusOf(pr)).state).toBe("pending");
   });
 
   test("sweeps need no webhook, leave old pull requests alone, and notice pushes and closings", async () => {

@@ -1,5 +1,5 @@
 import type { Comment, Thread } from "../../core/forge.ts";
-import { byPlumbline } from "../../publish/board.ts";
+import { byPlumbline, writersOn } from "../../publish/board.ts";
 import { commandIn } from "../../publish/command.ts";
 import { replyOnce, sayOnce } from "../../publish/notes.ts";
 import { DAY_MS } from "../settings.ts";
@@ -15,9 +15,21 @@ export interface Order {
   readonly thread: Thread | null;
 }
 
+/** Another bot with write access may answer each of our replies with a command. */
+const MOST_AN_HOUR = 50;
+const HOUR_MS = 3_600_000;
+const REFUSALS = {
+  refused: "Plumbline takes commands only from people with write access.",
+  "too-many": `Plumbline answers ${MOST_AN_HOUR} commands an hour on a pull request. Dismissals still count; give any other again later.`,
+};
+
 /** GitHub numbers inline comments apart from the others. */
 function keyOf({ comment, thread }: Order): string {
   return `${thread ? "thread-command" : "command"}:${comment.id}`;
+}
+
+function timeOf({ comment }: Order): number {
+  return Date.parse(comment.createdAt);
 }
 
 function doneIn(run: Run): string[] {
@@ -55,21 +67,21 @@ export async function pendingOrders(run: Run, comments: readonly Comment[]): Pro
       const verb = VERBS.find((each) => each === command?.verb);
       return command && verb ? [{ ...command, verb, comment, thread }] : [];
     })
-    .filter((order) => !done.has(keyOf(order)))
-    .sort((a, b) => a.comment.createdAt.localeCompare(b.comment.createdAt));
+    .sort((a, b) => timeOf(a) - timeOf(b));
 
-  const writers = new Map<string, boolean>();
-  const allowed: Order[] = [];
-  for (const order of orders) {
-    const { login } = order.comment.author;
-    if (!writers.has(login)) writers.set(login, await forge.canWrite(id.repository, login));
-    if (writers.get(login)) allowed.push(order);
-  }
-  const refused = orders.filter((order) => !allowed.includes(order));
-  if (refused.length > 0) {
-    // Said once for the pull request, so that strangers cannot make us fill it.
-    await sayOnce(board, { key: "refused", text: "Plumbline takes commands only from people with write access." });
-    await run.note({ commands: JSON.stringify([...done, ...refused.map(keyOf)]) });
-  }
+  const pending = orders.filter((order) => !done.has(keyOf(order)));
+  if (pending.length === 0) return [];
+  const canWrite = writersOn(board);
+  const byWriters: Order[] = [];
+  for (const order of orders) if (await canWrite(order.comment.author)) byWriters.push(order);
+  const allowed = byWriters.filter((order, index) => {
+    const earlier = byWriters[index - MOST_AN_HOUR];
+    return !done.has(keyOf(order)) && (!earlier || timeOf(order) - timeOf(earlier) > HOUR_MS);
+  });
+  const refused = pending.filter((order) => !allowed.includes(order));
+  // Said once for the pull request, so that nobody can make us fill it.
+  for (const key of new Set(refused.map((order) => (byWriters.includes(order) ? "too-many" : "refused"))))
+    await sayOnce(board, { key, text: REFUSALS[key] });
+  if (refused.length > 0) await run.note({ commands: JSON.stringify([...done, ...refused.map(keyOf)]) });
   return allowed;
 }

@@ -16,14 +16,21 @@ export interface Meter {
 
 const RUN_BUDGET = /\(--max-(tokens|requests)\)/;
 
-/** A question's estimate is charged before it is sent, and the sum is put right at the end, however `use` ends. */
+/** A question's estimate is charged before it is sent, and put right with its answer, or however `use` ends. */
 export async function withMeter<Result>(run: Run, use: (meter: Meter) => Promise<Result>): Promise<Result> {
   const { review: options, dailyTokens } = run.settings;
   const account = tokenAccount(run.db, run.pull);
   const forRun = options.maxTokens ?? MODEL_DEFAULTS.maxTokens;
   const shortfalls = new Set<Shortfall>();
   const paying: Model[] = [];
-  let charged = 0;
+  let [charged, underWay] = [0, 0];
+
+  async function settle(): Promise<void> {
+    const spent = paying.reduce((sum, model) => sum + model.usage().promptTokens + model.usage().replyTokens, 0);
+    const owed = spent + underWay - charged;
+    charged += owed;
+    await account.charge(owed);
+  }
 
   function overBudget(): Answer {
     shortfalls.add("daily-budget");
@@ -49,7 +56,11 @@ export async function withMeter<Result>(run: Run, use: (meter: Meter) => Promise
         const estimate = estimateTokens(question.system) + estimateTokens(question.prompt);
         if (!(await account.charge(estimate, dailyTokens))) return overBudget();
         charged += estimate;
-        const answer = await paid.ask(question);
+        underWay += estimate;
+        const answer = await paid.ask(question).finally(() => {
+          underWay -= estimate;
+        });
+        await settle();
         if (answer.ok) return answer;
         const budget = RUN_BUDGET.exec(answer.reason)?.[1];
         if (budget === "tokens" && left < forRun) return overBudget();
@@ -62,7 +73,6 @@ export async function withMeter<Result>(run: Run, use: (meter: Meter) => Promise
   try {
     return await use({ open, shortfalls });
   } finally {
-    const spent = paying.reduce((sum, model) => sum + model.usage().promptTokens + model.usage().replyTokens, 0);
-    await account.charge(spent - charged);
+    await settle();
   }
 }

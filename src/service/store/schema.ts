@@ -93,6 +93,8 @@ export interface PullRow extends Pull {
   readonly commands: string;
   /** When its reactions were last read. */
   readonly polled_at?: number | null;
+  /** When a comment was sent that the forge has not answered. */
+  readonly writing_at?: number | null;
   readonly created_at: number;
   readonly updated_at: number;
 }

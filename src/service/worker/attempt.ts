@@ -5,6 +5,7 @@ import { CRASHED, type Job, type Setback } from "../queue/queue.ts";
 import { sayGaveUp } from "../run/giving-up.ts";
 import { reconcile } from "../run/reconcile.ts";
 import { backoff, begun } from "../run/run.ts";
+import { notingWrites, writesSettleAt } from "../run/unanswered-writes.ts";
 import { findPull, updatePull } from "../store/pulls.ts";
 import { pullName } from "../store/schema.ts";
 import { Interrupted, isSuperseded, type Watch } from "./watch.ts";
@@ -64,10 +65,12 @@ export async function attempt(job: Job, worker: Worker, watch: Watch): Promise<E
     return giveUp(job, error, { failures: job.failures, error: job.error }, worker);
   }
   try {
+    const settledAt = await writesSettleAt(store.db, job, settings.retryDelayMs);
+    if (settledAt !== null) return later("postponed", settledAt, job);
     const forge = await worker.forges.serving(job);
     if (!forge)
       log.warn({ pull: pullName(job) }, "Not served: add the account to the repository, or name it in --repos");
-    const againAt = forge && (await reconcile(job, forge, worker, watch));
+    const againAt = forge && (await reconcile(job, notingWrites(forge, store.db, job), worker, watch));
     if (againAt !== null) return later("postponed", againAt, { failures: 0, error: null });
     return { result: "done", settle: () => store.queue.finish(job) };
   } catch (thrown) {
