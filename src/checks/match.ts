@@ -29,6 +29,8 @@ export function match(fields: Pick<Match, "file" | "range"> & Partial<Match>): M
 export interface Detector {
   /** What is wrong with its patterns, for the files that its rule covers. Null files asks for every language in scope. */
   fault?(files: readonly FileChange[] | null): Promise<Fault | null>;
+  /** The side of a file whose syntax tree it reads, if any. */
+  readonly parses?: Side;
   /** A cheap test that spares most files from `find`. */
   mayMatch(file: FileChange): boolean;
   /** The syntax patterns that `find` will need in the new file, so that all rules can share one search. */

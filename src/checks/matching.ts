@@ -1,6 +1,7 @@
 import type { FileChange } from "../core/change.ts";
 import { linesOf, textOf } from "../core/lines.ts";
 import type { Rule } from "../policy/rule.ts";
+import { isTooLargeToParse, TOO_LARGE_TO_PARSE } from "../syntax/parse.ts";
 import { checkPatterns, detectorsOf } from "./detectors.ts";
 import type { Detector, Match } from "./match.ts";
 import { touchedMatches } from "./patterns.ts";
@@ -28,18 +29,28 @@ async function matchesIn(rule: Rule, file: FileChange, change: readonly FileChan
   return [...byPlace.values()].sort((a, b) => (a.range?.line ?? 0) - (b.range?.line ?? 0) || a.column - b.column);
 }
 
+function needsMissingTree(detectors: readonly Detector[], file: FileChange): boolean {
+  return detectors.some((each) => each.parses && each.mayMatch(file) && isTooLargeToParse(textOf(file, each.parses)));
+}
+
 /**
  * Every match of the rules' triggers that the change touches. `sees` keeps files from a rule.
+ * `unparsed` has the files that a rule might have matched, had they not been too large to parse.
  * Rejects before any matching if a rule that covers a changed file has an unusable pattern.
  */
 export async function matchRules(
   rules: readonly Rule[],
   change: readonly FileChange[],
   sees: (rule: Rule, file: FileChange) => boolean = () => true,
-): Promise<{ readonly hits: Hit[]; readonly blindSpots: string[] }> {
+): Promise<{
+  readonly hits: Hit[];
+  readonly blindSpots: string[];
+  readonly unparsed: { rule: Rule; file: FileChange }[];
+}> {
   const covered = new Map<Rule["covers"], ReadonlySet<FileChange>>();
   const active: { rule: Rule; detectors: readonly Detector[]; scoped: ReadonlySet<FileChange> }[] = [];
   const hits: Hit[] = [];
+  const unparsed: { rule: Rule; file: FileChange }[] = [];
   const blindSpots = new Set<string>();
   for (const rule of rules) {
     const scoped = covered.get(rule.covers) ?? new Set(change.filter((file) => inScope(rule, file)));
@@ -66,6 +77,7 @@ export async function matchRules(
     for (const { rule, detectors } of likely) {
       const matches = await matchesIn(rule, file, change);
       for (const match of matches) hits.push({ rule, match });
+      if (needsMissingTree(detectors, file)) unparsed.push({ rule, file });
       const blind = matches.length > 0 || rule.builtIn ? [null] : detectors.map((each) => each.blindSpot?.(file));
       if (blind.every(Boolean))
         blindSpots.add(
@@ -73,7 +85,7 @@ export async function matchRules(
         );
     }
   }
-  return { hits, blindSpots: [...blindSpots] };
+  return { hits, blindSpots: [...blindSpots], unparsed };
 }
 
 /** The lines on which the rule would fire if the change had written the whole file. */
@@ -104,6 +116,7 @@ export async function explainRule(
     ...detectors.flatMap((each) => each.findInAll?.(scoped) ?? []),
   ];
   if (matches.length > 0) return { matches, reason: null };
+  if (needsMissingTree(detectors, file)) return missed(TOO_LARGE_TO_PARSE);
   const lines = await untouchedLines(rule, file);
   if (lines.length > 0)
     return missed(`it matches at line ${lines.slice(0, 5).join(", ")}, but the change does not touch that`);

@@ -7,7 +7,7 @@ import { holdsMask } from "../core/mask.ts";
 import { isRulesFile } from "../policy/policy.ts";
 import { oneLine } from "../report/findings.ts";
 import { isSourceCode, keptByPath } from "../review/selection.ts";
-import { stillParses } from "../syntax/parse.ts";
+import { isTooLargeToParse, stillParses } from "../syntax/parse.ts";
 
 /** What a patch was asked to deal with. */
 export interface Remit {
@@ -113,7 +113,8 @@ async function objectionTo(edit: FileEdit, remit: Remit): Promise<string | null>
   if ((isSourceCode(path) || isAbout) && gains(edit, SUPPRESSION)) return `it adds a suppression to ${path}`;
   if (weakensTests(edit, isAbout)) return `it weakens the tests in ${path}`;
   if (after === null) return isAbout ? null : `it deletes ${path}, which the finding is not about`;
-  return (await stillParses(path, before ?? "", after)) ? null : `it breaks the syntax of ${path}`;
+  if (await stillParses(path, before ?? "", after)) return null;
+  return isTooLargeToParse(after) ? `${path} is too large to check its syntax` : `it breaks the syntax of ${path}`;
 }
 
 /** Why a patch must not be used, as a clause, or null. */

@@ -8,29 +8,34 @@ import { loadTree, nodesOfKinds, type Source, treeOf } from "./trees.ts";
 
 export type { Source };
 
-const sides = { new: new WeakMap<FileChange, Source>(), old: new WeakMap<FileChange, Source>() };
+const sides = { new: new WeakMap<FileChange, Source | null>(), old: new WeakMap<FileChange, Source | null>() };
 
-/** Null for a language without a grammar. Rejects if the grammar cannot be loaded. */
+/** In characters. A tree takes up to 250 bytes for each, and no source file in ten large repositories is this long. */
+const LARGEST_PARSED = 3 * 1024 * 1024;
+export const TOO_LARGE_TO_PARSE = "a file of more than 3 MB is not parsed";
+
+export function isTooLargeToParse(text: string): boolean {
+  return text.length > LARGEST_PARSED;
+}
+
+function sourceOf(path: string, text: string): Source | null {
+  const language = isTooLargeToParse(text) ? null : languageOf(path, text);
+  return language && { language, text };
+}
+
+/** Null for a language without a grammar, and for a text that is too large. Rejects if the grammar cannot be loaded. */
 export async function parseSource(path: string, text: string): Promise<Source | null> {
-  const language = languageOf(path, text);
-  if (!language) return null;
-  const source = { language, text };
-  await loadTree(source);
+  const source = sourceOf(path, text);
+  if (source) await loadTree(source);
   return source;
 }
 
 /** Null also where the file has no such side. Only recent trees are kept, so use each result before asking for many more. */
 export async function parseSide(file: FileChange, side: Side): Promise<Source | null> {
   if (file.kind !== "text" || file.status === (side === "new" ? "removed" : "added")) return null;
-  let source = sides[side].get(file);
-  if (!source) {
-    const text = textOf(file, side);
-    const language = languageOf(side === "old" ? (file.oldPath ?? file.path) : file.path, text);
-    if (!language) return null;
-    source = { language, text };
-    sides[side].set(file, source);
-  }
-  await loadTree(source);
+  const path = side === "old" ? (file.oldPath ?? file.path) : file.path;
+  const source = sides[side].getOrInsertComputed(file, () => sourceOf(path, textOf(file, side)));
+  if (source) await loadTree(source);
   return source;
 }
 
@@ -48,8 +53,9 @@ function strayCommasIn(root: SgNode): SgNode[] {
     .filter((comma) => LISTS_WITHOUT_HOLES.includes(kindOf(comma.parent())));
 }
 
-/** Whether `after` has no more syntax errors than `before`. True for a language without a grammar. */
+/** Whether `after` has no more syntax errors than `before`. True for a language without a grammar, and false if it is too large to tell. */
 export async function stillParses(path: string, before: string, after: string): Promise<boolean> {
+  if (isTooLargeToParse(after)) return languageOf(path, after) === null;
   const errorsIn = async (text: string): Promise<number> => {
     const source = await parseSource(path, text);
     return source ? syntaxErrorsIn(treeOf(source)).length + strayCommasIn(treeOf(source)).length : 0;

@@ -78,6 +78,7 @@ export function astDetector(trigger: TriggerOf<"ast-match">, rule: Rule): Detect
       sound = fault === null;
       return fault;
     },
+    parses: watched,
     mayMatch: (file) => isParsed(file, watched) && specs.some(({ passes }) => passes(file, watched)),
     patternsFor: (file) => (watched === "new" ? possibleIn(file, "new") : []),
     find: watching(trigger, findOn),

@@ -22,6 +22,7 @@ function excess(subject: string, value: number, unit: string, max: number): Pick
 
 function ofFunctions(measure: "length" | "parameters" | "nesting", unit: string, { max }: Trigger): Detector {
   return {
+    parses: "new",
     mayMatch: (file) => file.edits.length > 0 && languageOn(file, "new") !== null,
     async find(file) {
       const over = (await functionsOn(file, "new")).filter((each) => touches(file, "new", each) && each[measure] > max);

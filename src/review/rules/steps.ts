@@ -3,6 +3,7 @@ import type { FileChange } from "../../core/change.ts";
 import { joinOutcomes, type Outcome } from "../../core/outcome.ts";
 import type { Steps } from "../../core/question.ts";
 import { isRulesFile } from "../../policy/policy.ts";
+import { TOO_LARGE_TO_PARSE } from "../../syntax/parse.ts";
 import { keptFromModel } from "../selection.ts";
 import { actionSteps, type Case, type Result } from "./actions.ts";
 import { inLockstep } from "./lockstep.ts";
@@ -69,7 +70,8 @@ export async function* ruleSteps(input: RuleInput): Steps<Outcome> {
   };
 
   const sees = visibility(change.files, policy.excluded, guarded);
-  const { hits, blindSpots } = await matchRules(policy.rules, change.files, sees);
+  const { hits, blindSpots, unparsed } = await matchRules(policy.rules, change.files, sees);
+  for (const { rule, file } of unparsed) run.shortfalls.add(rule, "did not run", TOO_LARGE_TO_PARSE, file.path);
   const checklists = policy.rules
     .filter(({ triggers }) => triggers.length === 0)
     .map(
