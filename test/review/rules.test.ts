@@ -334,3 +334,25 @@ describe("checklist rules", () => {
     ]);
   });
 });
+
+describe("a file that is too large to parse", () => {
+  const large = added(`eval(a);\n${"// padding\n".repeat(300_000)}`);
+
+  test("is a gap for a blocking rule that needs its tree, and a notice for another", async () => {
+    const { brief, gaps, notices } = await run(
+      [{ triggers: EVAL, actions: [{ type: "block" }] }, { triggers: [{ type: "metric", metric: "nesting", max: 1 }] }],
+      [large, added("eval(b);\n", "src/b.ts")],
+    );
+    expect(brief).toEqual(["r1:1 P1!"]);
+    expect(gaps).toEqual(["Blocking rule r1 did not run for src/a.ts: a file of more than 3 MB is not parsed."]);
+    expect(notices).toEqual([expect.stringMatching(/^Rule r2 did not run for src\/a.ts/)]);
+  });
+
+  test("is still searched as text, and leaves no gap for a pattern whose words it lacks", async () => {
+    const rules = [
+      { triggers: [{ type: "regex", pattern: "eval" }] },
+      { triggers: [{ type: "ast-match", pattern: "exec($$$)" }], actions: [{ type: "block" }] },
+    ];
+    expect(await run(rules, large)).toMatchObject({ brief: ["r1:1 P1"], gaps: [], notices: [] });
+  });
+});
