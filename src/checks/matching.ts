@@ -1,10 +1,14 @@
 import type { FileChange } from "../core/change.ts";
 import { linesOf, textOf } from "../core/lines.ts";
+import { overlapped } from "../core/overlapped.ts";
 import type { Rule } from "../policy/rule.ts";
 import { isTooLargeToParse, TOO_LARGE_TO_PARSE } from "../syntax/parse.ts";
 import { checkPatterns, detectorsOf } from "./detectors.ts";
 import type { Detector, Match } from "./match.ts";
 import { touchedMatches } from "./patterns.ts";
+
+/** While a file is parsed on another thread, this one goes on to the next, most of which need no parse. */
+const FILES_AT_ONCE = 32;
 
 export interface Hit {
   readonly rule: Rule;
@@ -30,7 +34,7 @@ async function matchesIn(rule: Rule, file: FileChange, change: readonly FileChan
 }
 
 function needsMissingTree(detectors: readonly Detector[], file: FileChange): boolean {
-  return detectors.some((each) => each.parses && each.mayMatch(file) && isTooLargeToParse(textOf(file, each.parses)));
+  return detectors.some((each) => each.parses && isTooLargeToParse(textOf(file, each.parses)) && each.mayMatch(file));
 }
 
 /**
@@ -64,7 +68,7 @@ export async function matchRules(
     for (const match of whole) hits.push({ rule, match });
   }
   // File by file, so that one index of words and one syntax tree serve every rule, and can then be dropped.
-  for (const file of change) {
+  async function check(file: FileChange): Promise<{ rule: Rule; file: FileChange; matches: Match[] }[]> {
     const likely = active.filter(
       ({ rule, detectors, scoped }) =>
         scoped.has(file) && sees(rule, file) && detectors.some((each) => each.mayMatch(file)),
@@ -74,8 +78,13 @@ export async function matchRules(
       "new",
       likely.flatMap(({ detectors }) => detectors.flatMap((each) => each.patternsFor?.(file) ?? [])),
     );
-    for (const { rule, detectors } of likely) {
-      const matches = await matchesIn(rule, file, change);
+    const results = [];
+    for (const { rule } of likely) results.push({ rule, file, matches: await matchesIn(rule, file, change) });
+    return results;
+  }
+  for await (const results of overlapped(change, FILES_AT_ONCE, check)) {
+    for (const { rule, file, matches } of results) {
+      const detectors = detectorsOf(rule);
       for (const match of matches) hits.push({ rule, match });
       if (needsMissingTree(detectors, file)) unparsed.push({ rule, file });
       const blind = matches.length > 0 || rule.builtIn ? [null] : detectors.map((each) => each.blindSpot?.(file));

@@ -5,6 +5,7 @@ import type { PatternSpec } from "../syntax/literals.ts";
 import { findMatches, type Match } from "../syntax/matching.ts";
 import { parseSide } from "../syntax/parse.ts";
 import { compilePattern, type Pattern, PatternError } from "../syntax/pattern.ts";
+import { loadSymbols } from "../syntax/symbols.ts";
 import { perSide } from "./side-text.ts";
 
 const compiled = new WeakMap<PatternSpec, Map<Language, Pattern | PatternError>>();
@@ -71,6 +72,8 @@ export async function touchedMatches(file: FileChange, side: Side, specs: readon
       (range) => touches(file, side, range),
     );
     for (const [index, spec] of usable.entries()) known.set(spec, found[index] ?? []);
+    // A finding names its symbol, and by then the tree may have been dropped.
+    if (found.some((matches) => matches.length > 0)) await loadSymbols(source);
   }
   return specs.flatMap((spec) => known.get(spec) ?? []);
 }

@@ -15,7 +15,7 @@ function segmentsOf(path: string): string[] {
 }
 
 /** The ends of the paths that an import may mean. Its last part may be a name inside a module. */
-function tailsOf({ module, names }: Import, platform: string | undefined): string[] {
+function findTails({ module, names }: Import, platform: string | undefined): string[] {
   const segments = segmentsOf(module);
   const tails = [segments.slice(-2)];
   if (platform === "python" || platform === "rust") {
@@ -27,6 +27,14 @@ function tailsOf({ module, names }: Import, platform: string | undefined): strin
   // A Go module's own name is in no path.
   if (platform === "go" && segments.length > 2 && segments.length <= 4) tails.push(segments.slice(-1));
   return tails.filter((tail) => tail.length > 0).map((tail) => tail.join("/"));
+}
+
+const knownTails = new WeakMap<Import, Map<string | undefined, string[]>>();
+
+/** Each import is held against every file that defines a name, which may be thousands. */
+function tailsOf(from: Import, platform: string | undefined): string[] {
+  const byPlatform = knownTails.getOrInsertComputed(from, () => new Map());
+  return byPlatform.getOrInsertComputed(platform, () => findTails(from, platform));
 }
 
 /** 2 if the import names the file, 1 if it names a folder above it, and otherwise 0. */

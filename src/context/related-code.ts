@@ -1,5 +1,6 @@
 import type { FileChange } from "../core/change.ts";
 import { contains, overlaps } from "../core/lines.ts";
+import { overlapped } from "../core/overlapped.ts";
 import type { SearchHit, Subject } from "../core/snapshot.ts";
 import { LANGUAGES } from "../syntax/languages.ts";
 import { callerInquiries } from "./callers.ts";
@@ -16,6 +17,8 @@ import { best, type ContextOptions, type Snippet } from "./snippet.ts";
 import { usesIn } from "./uses.ts";
 
 const MOST_FILES = 200;
+/** Git lists the repository, and other threads parse the next files, while this one reads the first. */
+const FILES_AT_ONCE = 4;
 const MOST_INQUIRIES = 150;
 /** A search takes longer with each word. */
 const MOST_WORDS = 80;
@@ -24,10 +27,10 @@ const MOST_USES = 1000;
 
 async function inquiriesOf(
   file: FileChange,
-  modules: Modules,
+  listed: Promise<Modules>,
   changed: ReadonlyMap<string, FileChange>,
 ): Promise<Inquiry[]> {
-  const symbols = await changedSymbols(file);
+  const [symbols, modules] = await Promise.all([changedSymbols(file), listed]);
   const inquiries = [
     ...callerInquiries(file, symbols, changed),
     ...siblingInquiries(file.path, symbols),
@@ -92,10 +95,10 @@ export async function relatedCode(
   const asking = files.filter((file) => file.edits.length > 0 && platformOf(file.path)).slice(0, MOST_FILES);
   if (!after || asking.length === 0) return [];
   const platforms = new Set(asking.map(({ path }) => platformOf(path)));
-  const modules = modulesAmong((await after.list()).filter((path) => platforms.has(platformOf(path))));
+  const listed = after.list().then((paths) => modulesAmong(paths.filter((path) => platforms.has(platformOf(path)))));
   const changed = new Map(files.map((file) => [file.path, file]));
-  const all: Inquiry[] = [];
-  for (const file of asking) all.push(...(await inquiriesOf(file, modules, changed)));
+  const asked = overlapped(asking, FILES_AT_ONCE, (file) => inquiriesOf(file, listed, changed));
+  const all = (await Array.fromAsync(asked)).flat();
   const inquiries = best(all, MOST_INQUIRIES);
 
   const words = [...new Set(inquiries.flatMap((inquiry) => inquiry.words))].slice(0, MOST_WORDS).sort();

@@ -1,6 +1,6 @@
 /** Maps a few items at a time, and keeps their order. A failure, also the source's, is thrown when its turn comes. */
 export async function* overlapped<Item, Result>(
-  items: AsyncIterable<Item>,
+  items: AsyncIterable<Item> | Iterable<Item>,
   atOnce: number,
   map: (item: Item) => Promise<Result>,
 ): AsyncGenerator<Result> {

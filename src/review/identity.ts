@@ -3,8 +3,8 @@ import { digest } from "../core/digest.ts";
 import { linesOf, textOf } from "../core/lines.ts";
 import type { Draft } from "../core/outcome.ts";
 import type { Finding } from "../core/review.ts";
-import { parseSide } from "../syntax/parse.ts";
-import { type CodeSymbol, symbolAt } from "../syntax/symbols.ts";
+import { sourceOn } from "../syntax/parse.ts";
+import { type CodeSymbol, loadSymbols, symbolAt } from "../syntax/symbols.ts";
 import { squeeze } from "./grounding.ts";
 
 /** What a finding takes from the code. */
@@ -21,7 +21,8 @@ interface Reading {
 
 async function read(file: FileChange, side: Side): Promise<Reading> {
   const lines = linesOf(textOf(file, side));
-  const source = await parseSide(file, side);
+  const source = sourceOn(file, side);
+  if (source) await loadSymbols(source);
   const counted = new Map<number, { next: number; seen: Map<string, number>; counts: Map<number, number> }>();
   return {
     lines,

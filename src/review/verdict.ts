@@ -1,9 +1,13 @@
 import type { Masker } from "../checks/secrets/masker.ts";
 import type { Change } from "../core/change.ts";
 import type { Draft, Outcome } from "../core/outcome.ts";
+import { overlapped } from "../core/overlapped.ts";
 import { atLeast, bySeriousness, type Priority } from "../core/priority.ts";
 import type { Finding, Review, Withheld } from "../core/review.ts";
 import { type Identity, identify } from "./identity.ts";
+
+/** The next files are parsed on other threads while this one reads the symbols of the first. */
+const FILES_AT_ONCE = 4;
 
 /** What decides which findings block and which go inline. */
 export interface Gate {
@@ -23,13 +27,13 @@ async function identified<D extends Draft>(
   masker: Masker,
 ): Promise<(D & Identity)[]> {
   const files = new Map(change.files.map((file) => [file.path, file]));
-  const all: (D & Identity)[] = [];
-  for (const [path, some] of Map.groupBy(drafts, (draft) => draft.path)) {
+  const inFile = async ([path, some]: [string | null, D[]]): Promise<(D & Identity)[]> => {
     const file = files.get(path ?? "");
     const identities = await identify(some, file ? await masker.file(file) : null);
-    for (const [index, draft] of some.entries()) all.push({ ...draft, ...(identities[index] as Identity) });
-  }
-  return all;
+    return some.map((draft, index) => ({ ...draft, ...(identities[index] as Identity) }));
+  };
+  const byPath = Map.groupBy(drafts, (draft) => draft.path);
+  return (await Array.fromAsync(overlapped(byPath, FILES_AT_ONCE, inFile))).flat();
 }
 
 /** The model's lesser findings, and what a guideline only prefers, are not worth a thread each. */

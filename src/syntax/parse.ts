@@ -30,11 +30,16 @@ export async function parseSource(path: string, text: string): Promise<Source | 
   return source;
 }
 
-/** Null also where the file has no such side. Only recent trees are kept, so use each result before asking for many more. */
-export async function parseSide(file: FileChange, side: Side): Promise<Source | null> {
+/** Null also where the file has no such side. It is not parsed yet. */
+export function sourceOn(file: FileChange, side: Side): Source | null {
   if (file.kind !== "text" || file.status === (side === "new" ? "removed" : "added")) return null;
   const path = side === "old" ? (file.oldPath ?? file.path) : file.path;
-  const source = sides[side].getOrInsertComputed(file, () => sourceOf(path, textOf(file, side)));
+  return sides[side].getOrInsertComputed(file, () => sourceOf(path, textOf(file, side)));
+}
+
+/** Only recent trees are kept, so use each result before asking for many more. */
+export async function parseSide(file: FileChange, side: Side): Promise<Source | null> {
+  const source = sourceOn(file, side);
   if (source) await loadTree(source);
   return source;
 }

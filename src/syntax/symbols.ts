@@ -2,7 +2,7 @@ import type { SgNode } from "@ast-grep/napi";
 import { childOfKind, kindOf, type Language } from "./language.ts";
 import { encloses, type Span, spanOf } from "./span.ts";
 import { declaredName, isPlainName, lambdaName, type Naming } from "./symbol-names.ts";
-import { nodesOfKinds, type Source } from "./trees.ts";
+import { loadTree, nodesOfKinds, type Source } from "./trees.ts";
 
 /** Its span takes in its decorators. */
 export interface CodeSymbol extends Span {
@@ -123,6 +123,13 @@ function structureOf(source: Source): Structure {
   const structure = structures.get(source) ?? readStructure(source);
   structures.set(source, structure);
   return structure;
+}
+
+/** Reads the symbols, which outlast the tree, so that no later question about them needs a parse. */
+export async function loadSymbols(source: Source): Promise<void> {
+  if (structures.has(source)) return;
+  await loadTree(source);
+  structureOf(source);
 }
 
 /** In file order, each before those inside it. */
