@@ -4,6 +4,7 @@ import type { FileChange } from "../core/change.ts";
 import type { Outcome } from "../core/outcome.ts";
 import type { Place } from "../core/review.ts";
 import type { Example, Rule } from "../policy/rule.ts";
+import { keptFromModel } from "../review/selection.ts";
 import { examplePaths } from "./example-paths.ts";
 import { asksModel, type Bench, changeOf, tryRules } from "./trial.ts";
 
@@ -88,6 +89,10 @@ async function judgeExample(
 ): Promise<Judgement> {
   if (!staged) {
     return { result: "missed", stage: "trigger", reason: "no path in its scope can be made up: give it a `path`" };
+  }
+  const kept = asksModel(rule) && keptFromModel(staged.file, { excluded: bench.policy.excluded, guarded: false });
+  if (kept && kind === "flagged" && staged.miss === null) {
+    return { result: "missed", stage: "question", reason: `no model is shown such a file (${kept.reason})` };
   }
   if (staged.miss === null) {
     return judge(rule, kind, await tryRules([rule], changeOf(staged.files), bench), bench.model !== null);

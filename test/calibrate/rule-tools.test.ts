@@ -130,6 +130,13 @@ describe("test", () => {
     ).toBe(3);
   });
 
+  test("an example that no model may see says so", async () => {
+    const { host } = withRules([{ actions: ASK, examples: { flagged: [{ path: "go.sum", code: "BAD" }] } }]);
+    expect(JSON.stringify(await testRules([], optionsOf(await wary()), host))).toContain(
+      "no model is shown such a file",
+    );
+  });
+
   test("a fix that does not parse fails", async () => {
     const actions = [{ type: "suggest", replacement: "g((($A" }];
     const { host } = withRules([
