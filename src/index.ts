@@ -1,3 +1,4 @@
+import { parseRequest } from "./app/request-schema.ts";
 import { reviewTarget } from "./app/review.ts";
 import type { ReviewOptions, Target } from "./app/review-options.ts";
 import type { Environment } from "./core/host.ts";
@@ -20,7 +21,8 @@ export interface Request extends ReviewOptions {
 }
 
 /** Reviews a change as `plumbline review` does. Rejects with a `PlumblineError` where the command would exit 2. */
-export function review({ target, cwd, env, signal, onProgress, ...options }: Request = {}): Promise<Review> {
+export async function review({ cwd, env, signal, onProgress, ...given }: Request = {}): Promise<Review> {
+  const { target, ...options } = parseRequest(given);
   return reviewTarget(target ?? { kind: "branch" }, options, {
     cwd: cwd ?? process.cwd(),
     env: env ?? process.env,

@@ -1,7 +1,8 @@
+import { PlumblineError } from "../core/error.ts";
 import type { Review } from "../core/review.ts";
 
 export interface RenderOptions {
-  readonly colour: boolean;
+  readonly colour?: boolean;
   readonly elapsedMs?: number;
   /** The terminal's width. Without it, prose is not wrapped. */
   readonly columns?: number;
@@ -23,7 +24,9 @@ export type Format = keyof typeof RENDERERS;
 export const FORMATS = Object.keys(RENDERERS) as readonly Format[];
 
 /** The whole output, with its final newline. */
-export async function render(review: Review, format: Format, options: RenderOptions): Promise<string> {
+export async function render(review: Review, format: Format, options: RenderOptions = {}): Promise<string> {
+  if (!FORMATS.includes(format))
+    throw new PlumblineError(`There is no format "${format}"`, `Give one of ${FORMATS.join(", ")}.`);
   const renderer: Renderer = await RENDERERS[format]();
   return renderer(review, options);
 }

@@ -87,7 +87,7 @@ function duration(ms: number): string {
   return seconds < 60 ? `${(ms / 1000).toFixed(1)} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }
 
-export function renderText(review: Review, { colour, elapsedMs, columns }: RenderOptions): string {
+export function renderText(review: Review, { colour = false, elapsedMs, columns }: RenderOptions): string {
   const screen = { colours: picocolors.createColors(colour), columns: Math.max(40, columns || Infinity) };
   const findings = reportedIn(review);
   const facts = [coverage(review), spending(review), elapsedMs === undefined ? null : duration(elapsedMs)];
