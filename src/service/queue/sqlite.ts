@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { open } from "node:fs/promises";
+import { closeSync, fdatasyncSync, openSync } from "node:fs";
 import { sql } from "kysely";
 import { type JobRow, PULL_COLUMNS, pullOf } from "../store/schema.ts";
 import type { Database } from "../store/store.ts";
@@ -61,15 +61,15 @@ function forgetFailure(db: Database, job: Job): Promise<unknown> {
     .execute();
 }
 
-export async function sqliteQueue(db: Database, path: string): Promise<Queue> {
-  // `synchronous = full` would flush with the thread stopped and the write lock held. SQLite keeps this file while a
-  // connection is open, and holds no lock on it that closing it could drop.
-  const log = await open(`${path}-wal`, "r+");
+export function sqliteQueue(db: Database, path: string): Queue {
+  // `synchronous = full` would flush with the write lock held, and an asynchronous flush would queue behind the reviews'
+  // parsing in Node's thread pool. SQLite keeps this file while a connection is open, and holds no lock on it to drop.
+  const log = openSync(`${path}-wal`, "r+");
   const jobs = db.selectFrom("jobs").selectAll();
   const postpone: Queue["postpone"] = (job, runAt, setback) =>
     end(db, job, (inside) => put(inside, job, { ...setback, state: "waiting", run_at: runAt }));
   return {
-    add: (requests) => add(db, requests).then(() => log.datasync()),
+    add: (requests) => add(db, requests).then(() => fdatasyncSync(log)),
     take: () => take(db),
     touch: async () => true,
     async waitingAt(pull) {
@@ -103,6 +103,6 @@ export async function sqliteQueue(db: Database, path: string): Promise<Queue> {
       const count = db.fn.countAll<number>().as("count");
       return tally(await db.selectFrom("jobs").select(["state", count]).groupBy("state").execute());
     },
-    close: () => log.close(),
+    close: async () => closeSync(log),
   };
 }

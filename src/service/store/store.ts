@@ -56,7 +56,7 @@ export async function openStore(place: StorePlace, onError: OnError): Promise<St
     await migrate(db);
     const queue = databaseUrl
       ? await (await import("../queue/postgres.ts")).postgresQueue(db, databaseUrl, onError)
-      : await (await import("../queue/sqlite.ts")).sqliteQueue(db, path);
+      : (await import("../queue/sqlite.ts")).sqliteQueue(db, path);
     return { db, queue, close: () => queue.close().finally(() => db.destroy()) };
   } catch (error) {
     await opened?.destroy();
