@@ -39,3 +39,12 @@ test("a first review says what to try when there is no new work, and what to do 
     /\.env \(the whole file\)\n +=.*Take `\.env` out of version control/,
   );
 });
+
+test("an old Node is named, with the code for a run that could not start", async () => {
+  const pretend = `Object.defineProperty(process.versions, "node", { value: "20.1.0" })`;
+  const env = { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(pretend)}` };
+  expect(await plumbline(repository(), ["review"], { env })).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/Node 20\.1\.0\n help: Put Node 26/),
+  });
+});
