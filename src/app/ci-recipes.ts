@@ -53,7 +53,7 @@ const KEY_VARIABLES = [
   "PLUMBLINE_API_KEY",
   "CLAUDE_CODE_OAUTH_TOKEN",
 ];
-const HOOK_COMMAND = "plumbline review --staged --allow-partial";
+export const HOOK_COMMAND = "plumbline review --staged --allow-partial";
 const GITLAB_JOB = ".gitlab/plumbline.yml";
 
 /** These values are written into YAML, shell and workflow expressions, so each is held to characters that mean nothing there. */

@@ -1,12 +1,12 @@
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
-import { dirname, join, relative, resolve } from "node:path";
+import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { parseRemote } from "../adapters/forges/location.ts";
 import { remoteUrls } from "../adapters/git/remote.ts";
 import { findRepository, type Repository } from "../adapters/git/repository.ts";
 import { messageOf, PlumblineError } from "../core/error.ts";
 import type { Host } from "../core/host.ts";
 import { isRulesFile, RULES_FILE } from "../policy/policy.ts";
-import { ciRecipe, RECIPES, type RecipeName } from "./ci-recipes.ts";
+import { ciRecipe, HOOK_COMMAND, RECIPES, type RecipeName } from "./ci-recipes.ts";
 import { type AgentHost, type McpSetup, mcpConfig, mergeMcpConfig } from "./mcp-config.ts";
 import { STARTER_RULES } from "./starter-rules.ts";
 
@@ -64,6 +64,18 @@ async function recipeFor(repository: Repository, host: Host): Promise<RecipeName
   );
 }
 
+async function hookPath(path: string, git: Repository["git"]): Promise<string> {
+  const args = ["config", "--null", "--show-scope", "--path", "--get-all", "core.hooksPath"];
+  // The last value is that of our own git commands, which switch hooks off.
+  const [scope, folder] = (await git.run(args)).stdout.split("\0").slice(0, -3).slice(-2);
+  if (!folder) return join((await git.run(["rev-parse", "--git-common-dir"])).stdout.trim(), path);
+  if (scope === "local" || scope === "worktree" || !isAbsolute(folder)) return join(folder, relative("hooks", path));
+  throw new PlumblineError(
+    `Git takes every repository's hooks from ${folder}`,
+    `Add "${HOOK_COMMAND}" to the pre-commit hook there, or first run "git config core.hooksPath .git/hooks".`,
+  );
+}
+
 async function ciFiles(
   repository: Repository | null,
   options: InitOptions,
@@ -93,13 +105,7 @@ async function ciFiles(
   }
   const { files, nextSteps } = ciRecipe(name, { source: url && ref ? { url, ref } : undefined, model: options.model });
   const placeOf = async (path: string): Promise<string> =>
-    resolve(root, name === "git-hook" ? await hookPath(path) : path);
-  // Our own git commands switch hooks off, so the user's setting is read from the files.
-  const hookPath = async (path: string): Promise<string> => {
-    const own = (await git.run(["config", "--local", "--path", "core.hooksPath"], { allow: [1] })).stdout.trim();
-    const common = (await git.run(["rev-parse", "--git-common-dir"])).stdout.trim();
-    return own ? join(own, relative("hooks", path)) : join(common, path);
-  };
+    resolve(root, name === "git-hook" ? await hookPath(path, git) : path);
   return {
     files: await Promise.all(files.map(async (file) => ({ ...file, path: await placeOf(file.path) }))),
     nextSteps,

@@ -1,9 +1,9 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { plumbline, reviewJson } from "../support/cli.ts";
 import { modelEndpoint, raw } from "../support/model-endpoint.ts";
-import { repository } from "../support/repository.ts";
+import { repository, scratch } from "../support/repository.ts";
 
 const SOURCE = ["--source", "https://git.example.com/tools/plumbline#v1"];
 
@@ -52,6 +52,17 @@ describe("init", () => {
     if (setting) repo.git("config", "core.hooksPath", setting);
     await plumbline(repo, ["init", "--ci", "git-hook"]);
     expect(statSync(join(repo.dir, folder, "pre-commit")).mode & 0o100).toBe(0o100);
+  });
+
+  test("writes no hook that a folder of hooks for every repository would leave unused", async () => {
+    const repo = repository();
+    const env = { GIT_CONFIG_GLOBAL: join(scratch(), "config") };
+    writeFileSync(env.GIT_CONFIG_GLOBAL, `[core]\nhooksPath = ${scratch()}\n`);
+    expect(await plumbline(repo, ["init", "--ci", "git-hook"], { env })).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("every repository's hooks"),
+    });
+    expect(existsSync(join(repo.dir, ".git/hooks/pre-commit"))).toBe(false);
   });
 });
 
