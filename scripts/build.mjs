@@ -1,5 +1,5 @@
 // Bundles the command and the library into dist/. Each dynamic import becomes a chunk that loads only when used.
-// --no-types leaves out the library's declarations. --portable adds other platforms' grammars, for a tarball.
+// --no-types leaves out the library's declarations.
 import { readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 import { coreInOneChunk, englishZod, requiredBuiltIns } from "./bundling.mjs";
@@ -35,4 +35,5 @@ const { metafile } = await build({
 copyGrammars();
 writeNotices([...Object.keys(metafile.inputs), ...GRAMMAR_PACKS.map((pack) => `node_modules/${pack}/index.js`)]);
 if (!process.argv.includes("--no-types")) writeDeclarations();
-if (process.argv.includes("--portable")) await packOtherGrammars();
+// Only a tarball can end up on another platform. An install from git or from a clone is built where it runs.
+if (["pack", "publish"].includes(process.env.npm_command)) await packOtherGrammars();
