@@ -25,8 +25,8 @@ function* start({ repository: { dir } }) {
   yield { title: "Start-up", commands: [emptyNode, flag("--version"), flag("--help"), mcpToolList(dir)] };
 }
 
-function* sizes({ repository, rules, scratch }) {
-  for (const size of [2, 12, 150, 3000]) {
+function* bySize(sizes, { repository, rules, scratch }) {
+  for (const size of sizes) {
     const change = repository.changeOf(size);
     const folder = join(scratch, `files-${size}`);
     const ours = [
@@ -40,6 +40,9 @@ function* sizes({ repository, rules, scratch }) {
     if (peer) yield { title: `${title}, beside Semgrep`, slow: true, commands: [ours[0], peer] };
   }
 }
+
+const small = (world) => bySize([2, 12], world);
+const large = (world) => bySize([150, 3000], world);
 
 function* growth({ repository, survey, rules, scratch }) {
   const files = [300, 3000].map(repository.changeOf).map((change) => byRules(`${change.count} files`, change, rules));
@@ -141,4 +144,4 @@ function* fix({ repository, survey, rules, scratch }) {
   yield { title: `Fixing ${change.count} files`, commands };
 }
 
-export const SUITES = { start, sizes, growth, backtest, context, model, fix, forge };
+export const SUITES = { start, small, large, growth, backtest, context, model, fix, forge };
