@@ -17,7 +17,7 @@ export interface Archive {
 
 function memoised<Value>(load: (key: string) => Promise<Value>): (key: string) => Promise<Value> {
   const known = new Map<string, Promise<Value>>();
-  return (key) => known.get(key) ?? (known.set(key, load(key)).get(key) as Promise<Value>);
+  return (key) => known.getOrInsertComputed(key, load);
 }
 
 export function archiveOf(opened: OpenedPullRequest, host: Host): Archive {

@@ -6,6 +6,7 @@ import { borrowDependencies } from "../adapters/dependencies.ts";
 import { UNSAFE_PATH } from "../adapters/git/folder.ts";
 import { isSecretFile } from "../checks/secrets/secret-files.ts";
 import type { FileChange } from "../core/change.ts";
+import { chunks } from "../core/lists.ts";
 import type { Snapshot, Subject } from "../core/snapshot.ts";
 
 const FILES_AT_ONCE = 500;
@@ -29,9 +30,9 @@ async function holdsChange(root: string, files: readonly FileChange[]): Promise<
 
 async function layOut(snapshot: Snapshot, folder: string, signal: AbortSignal): Promise<string[]> {
   const paths = (await snapshot.list()).filter((path) => !UNSAFE_PATH.test(path) && !isSecretFile(path));
-  for (let first = 0; first < paths.length; first += FILES_AT_ONCE) {
+  for (const some of chunks(paths, FILES_AT_ONCE)) {
     signal.throwIfAborted();
-    for (const [path, text] of await snapshot.read(paths.slice(first, first + FILES_AT_ONCE))) {
+    for (const [path, text] of await snapshot.read(some)) {
       await mkdir(dirname(join(folder, path)), { recursive: true });
       // A snapshot keeps no modes, and a team's script must still start.
       await writeFile(join(folder, path), text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
@@ -59,12 +60,8 @@ export async function withCheckout<Result>(
     const paths = await layOut(after, folder, signal);
     // The links come last, so that nothing is ever written through one.
     const borrowed = root === null ? [] : borrowDependencies(root, folder, paths, !sandboxed);
-    return (await holdsChange(
-      folder,
-      change.files.filter(({ path }) => !isSecretFile(path)),
-    ))
-      ? await use(folder, borrowed)
-      : null;
+    const copied = change.files.filter(({ path }) => !isSecretFile(path));
+    return (await holdsChange(folder, copied)) ? await use(folder, borrowed) : null;
   } finally {
     await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   }

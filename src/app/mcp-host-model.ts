@@ -62,8 +62,9 @@ export function hostModel(name: string, signal: AbortSignal, onRound: () => void
     // The same window as a hosted model's gives the same questions as in CI.
     contextTokens: MODEL_DEFAULTS.contextTokens,
     async ask(question: Question): Promise<Answer> {
-      const answer = answers.get(question.id) ?? (gaveUp ? Promise.resolve(UNANSWERED) : pose(question));
-      answers.set(question.id, answer);
+      const answer = answers.getOrInsertComputed(question.id, () =>
+        gaveUp ? Promise.resolve(UNANSWERED) : pose(question),
+      );
       return answer.finally(() => signal.throwIfAborted());
     },
     usage: () => ({ requests: taken, promptTokens: 0, replyTokens: 0, cacheHits: 0 }),

@@ -1,5 +1,6 @@
 import { readFile, realpath, stat } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
+import { pathBelow } from "../adapters/git/paths.ts";
 import { messageOf, PlumblineError } from "../core/error.ts";
 import type { Host } from "../core/host.ts";
 import type { Snapshot, Subject } from "../core/snapshot.ts";
@@ -9,11 +10,6 @@ import { type ReadText, readRulesFiles } from "../policy/rules-file.ts";
 /** Enough to see that a file is past the limit, which `parseYaml` states. */
 const MAX_BYTES = 8_000_000;
 const NEAR_MISS = /^\.?review[-_.]?rules?(\.(ya?ml|json|toml))?(\.txt)?$/i;
-
-function pathInside(folder: string, path: string): string | null {
-  const inner = relative(folder, path);
-  return isAbsolute(inner) || inner.split(sep)[0] === ".." ? null : inner.replaceAll(sep, "/");
-}
 
 async function readFromDisk(path: string): Promise<string> {
   if ((await stat(path)).size > MAX_BYTES) throw new Error("it is larger than 2 MB");
@@ -29,11 +25,11 @@ async function policyOfFile(given: string, root: string | null, cwd: string): Pr
   });
   const folder = await realpath(dirname(file));
   const repository = root === null ? null : await realpath(root);
-  const fromRoot = repository === null ? null : pathInside(repository, join(folder, basename(file)));
+  const fromRoot = repository === null ? null : pathBelow(repository, join(folder, basename(file)));
   const top = repository !== null && fromRoot !== null ? repository : folder;
   const read: ReadText = async (path) => {
     const real = await realpath(join(top, path)).catch(() => null);
-    return real === null || pathInside(top, real) === null ? null : readFromDisk(real).catch(() => null);
+    return real === null || pathBelow(top, real) === null ? null : readFromDisk(real).catch(() => null);
   };
   const shown = (path: string): string => (fromRoot === null ? join(dirname(given), path) : path);
   const policy = await compilePolicy(await readRulesFiles({ path: fromRoot ?? basename(file), text }, read, shown));

@@ -40,11 +40,7 @@ export function urlReader(host: Host, timeoutMs = 10_000): ReadUrl {
     });
   }
 
-  return (address) => {
-    const text = reads.get(address) ?? read(address);
-    reads.set(address, text);
-    return text;
-  };
+  return (address) => reads.getOrInsertComputed(address, read);
 }
 
 /** An entry is `host`, `host:port` or an origin. A bare host stands for every port. */

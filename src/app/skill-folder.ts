@@ -6,6 +6,7 @@ import type { Skill } from "../calibrate/skill.ts";
 import { skillFaults } from "../calibrate/skill-spec.ts";
 import { digest } from "../core/digest.ts";
 import { messageOf, PlumblineError } from "../core/error.ts";
+import { jsonIn } from "../core/json.ts";
 
 /** Holds a digest of each file as it was written, which tells Plumbline's files from a user's. */
 export const MANIFEST = ".plumbline.json";
@@ -33,12 +34,8 @@ async function textAt(folder: string, path: string): Promise<string | null | und
 }
 
 function digestsIn(manifest: string | null | undefined): Readonly<Record<string, string>> {
-  try {
-    return z.record(z.string().regex(OWN_PATH), z.string()).parse(JSON.parse(manifest ?? "{}"));
-  } catch {
-    // With no sound manifest, no file is known to be Plumbline's.
-    return {};
-  }
+  // With no sound manifest, no file is known to be Plumbline's.
+  return z.record(z.string().regex(OWN_PATH), z.string()).safeParse(jsonIn(manifest ?? "{}")).data ?? {};
 }
 
 export async function planFolder(folder: string, { files }: Skill): Promise<FolderPlan> {

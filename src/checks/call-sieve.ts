@@ -1,6 +1,6 @@
 import type { FileChange, Side } from "../core/change.ts";
 import { textOf, touches } from "../core/lines.ts";
-import { countWhile } from "../syntax/symbols.ts";
+import { countWhile } from "../core/lists.ts";
 import { languageOn, lineStarts } from "./side-text.ts";
 
 /** A dotted name and one list of arguments, such as `http.Get($$$)`: the commonest kind of pattern. */

@@ -20,10 +20,9 @@ const compiled = new WeakMap<Rule, readonly Detector[]>();
 
 /** One for each of the rule's triggers, made when first needed. */
 export function detectorsOf(rule: Rule): readonly Detector[] {
-  const detectors =
-    compiled.get(rule) ?? rule.triggers.map((trigger) => TRIGGERS[trigger.type](trigger as never, rule));
-  compiled.set(rule, detectors);
-  return detectors;
+  return compiled.getOrInsertComputed(rule, () =>
+    rule.triggers.map((trigger) => TRIGGERS[trigger.type](trigger as never, rule)),
+  );
 }
 
 /** Rejects with file, line and cause if a pattern of the rule is unusable for `files` or, without them, anywhere in scope. */

@@ -57,8 +57,10 @@ export async function matchRules(
   const unparsed: { rule: Rule; file: FileChange }[] = [];
   const blindSpots = new Set<string>();
   for (const rule of rules) {
-    const scoped = covered.get(rule.covers) ?? new Set(change.filter((file) => inScope(rule, file)));
-    covered.set(rule.covers, scoped);
+    const scoped = covered.getOrInsertComputed(
+      rule.covers,
+      () => new Set(change.filter((file) => inScope(rule, file))),
+    );
     if (scoped.size === 0) continue;
     // Built-in patterns are checked by the tests, and checking one here would load its grammar for every review.
     if (!rule.builtIn) await checkPatterns(rule, [...scoped]);

@@ -12,17 +12,15 @@ const compiled = new WeakMap<PatternSpec, Map<Language, Pattern | PatternError>>
 
 /** Compiles a pattern once for each language. */
 export function compiledFor(spec: PatternSpec, language: Language): Pattern | PatternError {
-  const byLanguage = compiled.get(spec) ?? new Map<Language, Pattern | PatternError>();
-  compiled.set(spec, byLanguage);
-  let result = byLanguage.get(language);
-  try {
-    result ??= compilePattern(spec, language);
-  } catch (error) {
-    if (!(error instanceof PatternError)) throw error;
-    result = error;
-  }
-  byLanguage.set(language, result);
-  return result;
+  const byLanguage = compiled.getOrInsertComputed(spec, () => new Map());
+  return byLanguage.getOrInsertComputed(language, () => {
+    try {
+      return compilePattern(spec, language);
+    } catch (error) {
+      if (error instanceof PatternError) return error;
+      throw error;
+    }
+  });
 }
 
 /** Words that some grammar keeps for itself, and may refuse where it takes any other name. */

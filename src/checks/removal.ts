@@ -1,4 +1,5 @@
 import type { FileChange, Side } from "../core/change.ts";
+import { countsOf } from "../core/lists.ts";
 import { parseSide } from "../syntax/parse.ts";
 import { symbolAt, symbolsOf } from "../syntax/symbols.ts";
 import type { Match } from "./match.ts";
@@ -19,8 +20,7 @@ async function removedMatches(file: FileChange, findOn: FindOn): Promise<readonl
     // A symbol that only one side has may have been renamed.
     return `${names.old.has(name) && names.new.has(name) ? name : ""}\n${text.replace(/\s+|,(?=\s*[)\]}])/g, "")}`;
   };
-  const remaining = new Map<string, number>();
-  for (const key of after.map(keyOf)) remaining.set(key, (remaining.get(key) ?? 0) + 1);
+  const remaining = countsOf(after.map(keyOf));
   return before.filter((each) => {
     const key = keyOf(each);
     const left = remaining.get(key) ?? 0;

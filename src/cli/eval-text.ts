@@ -1,7 +1,8 @@
 import type { CaseResult, FindingResult, LabelResult, Run } from "../calibrate/eval/run.ts";
 import { type Comparison, type Score, scoresOf } from "../calibrate/eval/scores.ts";
+import { counted } from "../report/coverage.ts";
 import { clipped } from "../report/terminal.ts";
-import { counted, noticeLines, placeOf, section, table } from "./results.ts";
+import { noticeLines, placeOf, section, table } from "./results.ts";
 
 const TEXT_WIDTH = 140;
 const HEADINGS = ["CASES", "FOUND", "MISSED", "FALSE", "PRECISION", "RECALL", "F1", "TOKENS IN", "OUT", "TIME"];

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Usage } from "../core/review.ts";
+import { counted } from "../report/coverage.ts";
 import { printable, widthOf } from "../report/terminal.ts";
 import type { Terminal } from "./terminal.ts";
 import { oneOf } from "./values.ts";
@@ -16,10 +17,6 @@ export function addFormatFlag(command: Command): Command {
 export function printResult(result: unknown, lines: readonly string[], flags: FormatFlag, terminal: Terminal): void {
   const text = flags.format === "json" ? JSON.stringify(result, null, 2) : lines.map(printable).join("\n");
   terminal.print(`${text}\n`);
-}
-
-export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
 }
 
 /** Lines whose cells stand in columns. */

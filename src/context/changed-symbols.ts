@@ -76,9 +76,7 @@ async function findChanges(file: FileChange): Promise<ChangedSymbol[]> {
 }
 
 export function changedSymbols(file: FileChange): Promise<ChangedSymbol[]> {
-  const found = changes.get(file) ?? findChanges(file);
-  changes.set(file, found);
-  return found;
+  return changes.getOrInsertComputed(file, findChanges);
 }
 
 /** Whether other code could name it: it is no test, and is inside no function. */

@@ -24,9 +24,8 @@ function subjectOf(path: string): string {
 }
 
 function addTo(lists: Map<string, string[]>, key: string, path: string): void {
-  const list = lists.get(key) ?? [];
+  const list = lists.getOrInsert(key, []);
   if (list.at(-1) !== path) list.push(path);
-  lists.set(key, list);
 }
 
 /** Pairs of changed files that belong together, heaviest first. */

@@ -1,4 +1,5 @@
 import type { Edit, FileChange, LineRange, Side } from "./change.ts";
+import { countWhile } from "./lists.ts";
 
 /** Splits on LF alone, as git does. A final newline starts no line. */
 export function linesOf(text: string): string[] {
@@ -12,8 +13,7 @@ const oldTexts = new WeakMap<FileChange, string>();
 /** The file on one side of the change. The old one is rebuilt from the edits, so it is never read or stored twice. */
 export function textOf(file: FileChange, side: Side): string {
   if (side === "new") return file.text;
-  let text = oldTexts.get(file);
-  if (text === undefined) {
+  return oldTexts.getOrInsertComputed(file, () => {
     const lines = linesOf(file.text);
     const parts: (readonly string[])[] = [];
     let next = 0;
@@ -21,10 +21,8 @@ export function textOf(file: FileChange, side: Side): string {
       parts.push(lines.slice(next, edit.newStart - 1), edit.removed);
       next = edit.newStart - 1 + edit.added.length;
     }
-    text = [...parts.flat(), ...lines.slice(next), ""].join("\n");
-    oldTexts.set(file, text);
-  }
-  return text;
+    return [...parts.flat(), ...lines.slice(next), ""].join("\n");
+  });
 }
 
 /** The lines that an edit covers on one side. Where it has none, `endLine` is `line - 1`. */
@@ -59,14 +57,7 @@ export function mergeRanges(ranges: readonly LineRange[], gap = 0): LineRange[] 
 
 /** The index of the first edit that does not end before `line`. */
 function editIndexAt(edits: readonly Edit[], side: Side, line: number): number {
-  let low = 0;
-  let high = edits.length;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (rangeOf(edits[middle] as Edit, side).endLine < line) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return countWhile(edits, (edit) => rangeOf(edit, side).endLine < line);
 }
 
 /** Whether the change alters a line of the range, or takes lines out from (on the old side, puts lines in) between them. */

@@ -18,15 +18,9 @@ export function isSuggested({ finding, conversation }: Target): boolean {
 
 /** Targets that share a file go together, so that the batches can be worked on side by side. */
 export function batchesOf(targets: readonly Target[]): Batch[] {
-  const suggested = new Map<string, Target[]>();
+  const suggested = Map.groupBy(targets.filter(isSuggested), ({ finding, path }) => `${finding?.rule}\0${path}`);
   let groups: { paths: Set<string>; targets: Target[] }[] = [];
-  for (const target of targets) {
-    if (isSuggested(target)) {
-      const key = `${target.finding?.rule}\0${target.path}`;
-      suggested.set(key, suggested.get(key) ?? []);
-      suggested.get(key)?.push(target);
-      continue;
-    }
+  for (const target of targets.filter((each) => !isSuggested(each))) {
     const paths = pathsOf(target);
     const joined = groups.filter((group) => paths.some((path) => group.paths.has(path)));
     groups = [

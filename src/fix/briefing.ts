@@ -1,6 +1,7 @@
 import { linesOf, mapLine, mergeRanges } from "../core/lines.ts";
 import { scopeOf } from "../policy/scope.ts";
 import { printPath } from "../review/listing.ts";
+import { fenced as codeFence } from "../review/rules/wording.ts";
 import type { Bench } from "./bench.ts";
 import { pathsOf, type Target } from "./target.ts";
 
@@ -9,8 +10,7 @@ const WHOLE_FILE_LENGTH = 40_000;
 const MARGIN = 80;
 
 export function fenced(text: string): string {
-  const fence = "`".repeat((text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
-  return `${fence}\n${text.replace(/\n$/, "")}\n${fence}`;
+  return codeFence(text.replace(/\n$/, ""));
 }
 
 function itemText({ priority, path, line, title, finding, conversation }: Target, index: number): string {

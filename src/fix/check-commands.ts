@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { jsonIn } from "../core/json.ts";
 import type { Snapshot } from "../core/snapshot.ts";
 
 export interface CheckPlan {
@@ -59,11 +60,7 @@ const manifestSchema = z.looseObject({
 });
 
 function manifestIn(text: string | undefined): z.infer<typeof manifestSchema> | null {
-  try {
-    return manifestSchema.parse(JSON.parse(text ?? ""));
-  } catch {
-    return null;
-  }
+  return manifestSchema.safeParse(jsonIn(text ?? "")).data ?? null;
 }
 
 function firstOfEach(has: (name: string) => boolean): string[] {

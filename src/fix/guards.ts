@@ -3,6 +3,7 @@ import { isSecretFile } from "../checks/secrets/secret-files.ts";
 import { isTestPath, stemOf } from "../context/paths.ts";
 import type { FileEdit } from "../core/fixer.ts";
 import { linesOf } from "../core/lines.ts";
+import { countsOf } from "../core/lists.ts";
 import { holdsMask } from "../core/mask.ts";
 import { isRulesFile } from "../policy/policy.ts";
 import { oneLine } from "../report/findings.ts";
@@ -51,8 +52,7 @@ export function isAgentSettings(path: string): boolean {
 
 /** The lines of `text` that `other` lacks, or has fewer times. */
 function linesBeyond(text: string | null, other: string | null): string[] {
-  const counts = new Map<string, number>();
-  for (const line of linesOf(other ?? "")) counts.set(line, (counts.get(line) ?? 0) + 1);
+  const counts = countsOf(linesOf(other ?? ""));
   return linesOf(text ?? "").filter((line) => {
     const spare = counts.get(line) ?? 0;
     counts.set(line, spare - 1);

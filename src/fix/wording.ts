@@ -1,3 +1,4 @@
+import { counted } from "../report/coverage.ts";
 import type { Cause, Verdict } from "./target.ts";
 
 interface FixWording {
@@ -36,9 +37,9 @@ const en: FixWording = {
   unchecked: "The fix is unchecked.",
   passed: (commands) => `Checks passed: ${commands}.`,
   failedBefore: (commands) => `Failing before the fix too: ${commands}.`,
-  subject: (count) => `Fix ${count} review ${count === 1 ? "finding" : "findings"}`,
+  subject: (count) => `Fix ${counted(count, "review finding")}`,
   handOver: (rounds) =>
-    `Automatic fixing has reached its limit of ${rounds} ${rounds === 1 ? "round" : "rounds"}. What is still open is for a person; a person's push starts the count again.`,
+    `Automatic fixing has reached its limit of ${counted(rounds, "round")}. What is still open is for a person; a person's push starts the count again.`,
 };
 
 const zh: FixWording = {

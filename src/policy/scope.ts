@@ -44,10 +44,5 @@ export function scopeOf(globs: readonly string[]): Scope {
 /** A `scopeOf` that compiles each list once, since most of a team's rules share a few scopes. */
 export function sharedScopes(): typeof scopeOf {
   const scopes = new Map<string, Scope>();
-  return (globs) => {
-    const key = globs.join("\n");
-    const scope = scopes.get(key) ?? scopeOf(globs);
-    scopes.set(key, scope);
-    return scope;
-  };
+  return (globs) => scopes.getOrInsertComputed(globs.join("\n"), () => scopeOf(globs));
 }

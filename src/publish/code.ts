@@ -13,15 +13,13 @@ const indexes = new WeakMap<Change, ReadonlyMap<string, FileChange>>();
 const normalised = { new: new WeakMap<FileChange, string[]>(), old: new WeakMap<FileChange, string[]>() };
 
 export function fileAt(change: Change, path: string | null): FileChange | undefined {
-  if (!indexes.has(change)) indexes.set(change, new Map(change.files.map((file) => [file.path, file])));
-  return path === null ? undefined : indexes.get(change)?.get(path);
+  if (path === null) return undefined;
+  return indexes.getOrInsertComputed(change, ({ files }) => new Map(files.map((file) => [file.path, file]))).get(path);
 }
 
 /** Spacing is left out, so that indenting code does not count as changing it. */
 export function linesIn(file: FileChange, side: Side): readonly string[] {
-  const lines = normalised[side].get(file) ?? linesOf(textOf(file, side)).map(oneLine);
-  normalised[side].set(file, lines);
-  return lines;
+  return normalised[side].getOrInsertComputed(file, () => linesOf(textOf(file, side)).map(oneLine));
 }
 
 export function rangeIn({ line, endLine }: Located): LineRange | null {

@@ -3,11 +3,8 @@ import { masked } from "../report/sanitise.ts";
 
 /** Masks every text of a report that can reach a comment. A report is a file, and may not have come from our review. */
 export async function maskedReview(review: Review, mask: (text: string) => Promise<string>): Promise<Review> {
-  const seen = new Map<string, string>();
-  const prose = async (text: string): Promise<string> => {
-    if (!seen.has(text)) seen.set(text, await masked(text, mask));
-    return seen.get(text) as string;
-  };
+  const seen = new Map<string, Promise<string>>();
+  const prose = (text: string): Promise<string> => seen.getOrInsertComputed(text, () => masked(text, mask));
   const each = async <Item>(items: readonly Item[], change: (item: Item) => Promise<Item>): Promise<Item[]> => {
     const changed: Item[] = [];
     for (const item of items) changed.push(await change(item));

@@ -58,7 +58,7 @@ function covers(earlier: Traced, current: Current): boolean {
 export function pair(current: readonly Current[], earlier: readonly Traced[]): Map<Current, Traced> {
   const byPath = new Map<string | null, Set<Traced>>();
   for (const entry of earlier.toReversed()) {
-    if (!entry.record.fixedIn) byPath.set(entry.now.path, (byPath.get(entry.now.path) ?? new Set()).add(entry));
+    if (!entry.record.fixedIn) byPath.getOrInsert(entry.now.path, new Set()).add(entry);
   }
   const pairs = new Map<Current, Traced>();
   for (const test of TESTS) {

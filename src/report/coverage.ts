@@ -18,9 +18,7 @@ export function omissionsOf(review: Review): Omission[] {
   const groups = new Map<string, Omission & { paths: string[] }>();
   for (const { path, status, reason } of review.files) {
     if (status === "reviewed" || (status === "rules-only" && review.model === null)) continue;
-    const group = groups.get(`${status} ${reason}`) ?? { status, reason, paths: [] };
-    groups.set(`${status} ${reason}`, group);
-    group.paths.push(path);
+    groups.getOrInsert(`${status} ${reason}`, { status, reason, paths: [] }).paths.push(path);
   }
   return [...groups.values()].sort((a, b) => b.paths.length - a.paths.length);
 }

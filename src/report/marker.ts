@@ -1,3 +1,4 @@
+import { jsonIn } from "../core/json.ts";
 /** `plumbline post` publishes under this name unless `--instance` gives another. */
 export const DEFAULT_INSTANCE = "default";
 export const INSTANCE_NAME = /^[a-z0-9][a-z0-9-]{0,39}$/;
@@ -21,12 +22,7 @@ export function withMarker({ instance, kind, data }: Marker, body: string): stri
 export function markerIn(body: string): Marker | null {
   const [, instance, kind, payload = ""] = MARKER.exec(body) ?? [];
   if (instance === undefined) return null;
-  const marker = { instance, kind: kind as Marker["kind"] };
-  try {
-    return { ...marker, data: JSON.parse(Buffer.from(payload, "base64").toString()) };
-  } catch {
-    return { ...marker, data: null };
-  }
+  return { instance, kind: kind as Marker["kind"], data: jsonIn(Buffer.from(payload, "base64").toString()) ?? null };
 }
 
 export function withoutMarker(body: string): string {

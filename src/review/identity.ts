@@ -29,8 +29,7 @@ async function read(file: FileChange, side: Side): Promise<Reading> {
     symbolAt: (line) => (source ? symbolAt(source, line) : null),
     occurrence(line, symbol) {
       const start = symbol?.line ?? 1;
-      const state = counted.get(start) ?? { next: start, seen: new Map(), counts: new Map() };
-      counted.set(start, state);
+      const state = counted.getOrInsertComputed(start, () => ({ next: start, seen: new Map(), counts: new Map() }));
       for (; state.next <= line; state.next++) {
         const code = squeeze(lines[state.next - 1] ?? "");
         const before = state.seen.get(code) ?? 0;

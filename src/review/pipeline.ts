@@ -1,5 +1,6 @@
 import type { Masker } from "../checks/secrets/masker.ts";
 import type { FileChange } from "../core/change.ts";
+import { countsOf } from "../core/lists.ts";
 import { joinOutcomes, type Outcome } from "../core/outcome.ts";
 import type { ReadUrl } from "../core/ports.ts";
 import type { Priority } from "../core/priority.ts";
@@ -42,9 +43,7 @@ export interface Job {
 const UNOBSERVED: Observations = { summary: "", praise: null, unread: new Map() };
 
 function unreadGaps(unread: ReadonlyMap<string, string>): string[] {
-  const counts = new Map<string, number>();
-  for (const reason of unread.values()) counts.set(reason, (counts.get(reason) ?? 0) + 1);
-  return [...counts].map(
+  return [...countsOf(unread.values())].map(
     ([reason, count]) => `The model did not read ${count} ${count === 1 ? "file" : "files"}. ${reason}`,
   );
 }

@@ -1,6 +1,7 @@
 import { lookUp } from "../context/look-up.ts";
 import type { Snippet } from "../context/snippet.ts";
 import { mapLine } from "../core/lines.ts";
+import { chunks } from "../core/lists.ts";
 import { type Question, question, type Steps } from "../core/question.ts";
 import { estimateTokens } from "../core/tokens.ts";
 import type { Assignment } from "./assignment.ts";
@@ -74,12 +75,6 @@ function isCodeIn(prompt: string, evidence: string): boolean {
       (line) =>
         !COMMENT.test(line) && squeeze(line.replace(/\s(\/\/|#) .*/, "")).includes(wanted.replace(/\/\/.*/, "")),
     )
-  );
-}
-
-function chunks<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
-    items.slice(index * size, (index + 1) * size),
   );
 }
 

@@ -1,9 +1,10 @@
 import type { SgNode } from "@ast-grep/napi";
 import type { LineRange } from "../core/change.ts";
+import { countWhile } from "../core/lists.ts";
 import { mayMatch } from "./literals.ts";
 import type { Pattern } from "./pattern.ts";
 import { encloses, type Span, spanOf } from "./span.ts";
-import { countWhile, functionsOf } from "./symbols.ts";
+import { functionsOf } from "./symbols.ts";
 import { type Source, treeOf } from "./trees.ts";
 
 export interface Match extends Span {

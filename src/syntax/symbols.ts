@@ -1,4 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
+import { countWhile } from "../core/lists.ts";
 import { childOfKind, kindOf, type Language } from "./language.ts";
 import { encloses, type Span, spanOf } from "./span.ts";
 import { declaredName, isPlainName, lambdaName, type Naming } from "./symbol-names.ts";
@@ -120,9 +121,7 @@ function readStructure(source: Source): Structure {
 }
 
 function structureOf(source: Source): Structure {
-  const structure = structures.get(source) ?? readStructure(source);
-  structures.set(source, structure);
-  return structure;
+  return structures.getOrInsertComputed(source, readStructure);
 }
 
 /** Reads the symbols, which outlast the tree, so that no later question about them needs a parse. */
@@ -148,16 +147,4 @@ export function symbolAt(source: Source, line: number): CodeSymbol | null {
   let symbol = symbols[countWhile(symbols, (each) => each.line <= line) - 1] ?? null;
   while (symbol && symbol.endLine < line) symbol = symbol.parent;
   return symbol;
-}
-
-/** The length of the prefix of a sorted list for which `holds` is true. */
-export function countWhile<T>(sorted: readonly T[], holds: (item: T) => boolean): number {
-  let low = 0;
-  let high = sorted.length;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (holds(sorted[middle] as T)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }

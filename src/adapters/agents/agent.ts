@@ -42,12 +42,3 @@ export function breakdown(
 export function noLogin(name: string, advice: string): PlumblineError {
   return new PlumblineError(`${name} has no login, or its key was refused`, advice);
 }
-
-/** Undefined for text that is not JSON. */
-export function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import type { Environment } from "../../core/host.ts";
+import { jsonIn } from "../../core/json.ts";
 import { type ProcessOptions, runProcess } from "../process.ts";
-import { jsonIn, passedOn } from "./agent.ts";
+import { passedOn } from "./agent.ts";
 
 /** These keep out the hooks, MCP servers, skills and CLAUDE.md of both the repository and the user. */
 const COMMON_FLAGS = [

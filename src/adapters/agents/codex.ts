@@ -3,9 +3,10 @@ import { join } from "node:path";
 import * as z from "zod";
 import type { Fixer } from "../../core/fixer.ts";
 import type { Environment } from "../../core/host.ts";
+import { jsonIn } from "../../core/json.ts";
 import { runProcess } from "../process.ts";
 import { withScratch } from "../scratch.ts";
-import { type AgentOptions, breakdown, jsonIn, noLogin, passedOn } from "./agent.ts";
+import { type AgentOptions, breakdown, noLogin, passedOn } from "./agent.ts";
 
 const FLAGS = [
   "exec",

@@ -2,9 +2,10 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import type { Fixer } from "../../core/fixer.ts";
+import { jsonIn } from "../../core/json.ts";
 import { runProcess } from "../process.ts";
 import { withScratch } from "../scratch.ts";
-import { type AgentOptions, breakdown, jsonIn, noLogin, passedOn } from "./agent.ts";
+import { type AgentOptions, breakdown, noLogin, passedOn } from "./agent.ts";
 
 const FLAGS = [
   "-o",

@@ -1,5 +1,6 @@
 import type { Edit, FileChange } from "../../core/change.ts";
 import { linesOf } from "../../core/lines.ts";
+import { chunks } from "../../core/lists.ts";
 import {
   blobContent,
   type Content,
@@ -34,8 +35,8 @@ export async function loadWithinLimit<T, R extends { readonly content: Content }
 ): Promise<R[]> {
   const results: R[] = [];
   let size = 0;
-  for (let start = 0; start < items.length; start += BATCH) {
-    const batch = items.slice(start, start + BATCH).map(async (item) => {
+  for (const some of chunks(items, BATCH)) {
+    const batch = some.map(async (item) => {
       const result = await load(item);
       size += result.content.text.length;
       if (size > MAX_CHANGE_BYTES) throw new ChangeTooLarge();
@@ -101,8 +102,7 @@ async function diffAsText(
   entries: readonly DiffEntry[],
 ): Promise<ReadonlyMap<string, DiffEntry>> {
   const revealed = new Map<string, DiffEntry>();
-  for (let start = 0; start < entries.length; start += BATCH) {
-    const batch = entries.slice(start, start + BATCH);
+  for (const batch of chunks(entries, BATCH)) {
     const paths = batch.flatMap((entry) => [entry.oldPath, entry.path]);
     for (const entry of await runDiff(git, [...comparison.toSpliced(1, 0, "--text"), "--", ...paths])) {
       if (batch.some(({ path, oldPath }) => path === entry.path && oldPath === entry.oldPath)) {

@@ -1,5 +1,6 @@
 import { lstatSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { chunks } from "../../core/lists.ts";
 import { isRegular } from "./content.ts";
 import type { TreeEntry } from "./drafts.ts";
 
@@ -62,8 +63,7 @@ export function folderAt(dir: string): Folder {
         const last = written.get(path);
         return !UNSAFE_PATH.test(path) && (last?.id !== id || last.stamp !== stampOf(path));
       });
-      for (let first = 0; first < stale.length; first += FILES_AT_ONCE) {
-        const some = stale.slice(first, first + FILES_AT_ONCE);
+      for (const some of chunks(stale, FILES_AT_ONCE)) {
         const contents = await Promise.all(some.map(([path, entry]) => load(path, entry)));
         for (const [index, [path, { mode, id }]] of some.entries()) {
           const content = contents[index] ?? null;

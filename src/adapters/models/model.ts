@@ -41,8 +41,7 @@ export function createModel({ main, allowed, cache, limits, host }: ModelSetUp):
 
   async function askModel(endpoint: Endpoint, question: Question): Promise<Answer> {
     if (Date.now() >= deadlineAt) return late;
-    const client = clients.get(endpoint) ?? openClient(endpoint, run);
-    clients.set(endpoint, client);
+    const client = clients.getOrInsertComputed(endpoint, () => openClient(endpoint, run));
     try {
       const answer = await client(question);
       // A reason may end in a server's words, with or without a full stop.

@@ -1,3 +1,4 @@
+import { jsonIn } from "../../core/json.ts";
 import type { Question } from "../../core/question.ts";
 
 export type Reading = { readonly value: unknown } | { readonly problem: string };
@@ -59,9 +60,6 @@ function endOfObject(text: string, start: number): number {
 }
 
 function parse(text: string): Reading {
-  try {
-    return { value: JSON.parse(text) };
-  } catch {
-    return { problem: "The reply is not valid JSON." };
-  }
+  const value = jsonIn(text);
+  return value === undefined ? { problem: "The reply is not valid JSON." } : { value };
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { PlumblineError } from "../../core/error.ts";
+import { jsonIn } from "../../core/json.ts";
 import { PRIORITIES } from "../../core/priority.ts";
 import { issuesOf } from "./cases.ts";
 
@@ -53,12 +54,7 @@ export type Run = Readonly<z.infer<typeof runSchema>>;
 
 /** The run that a text holds, or null if it is no saved run at all. */
 export function savedRun(text: string, name: string): Run | null {
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch {
-    return null;
-  }
+  const value = jsonIn(text);
   if (!z.object({ version: z.number(), cases: z.array(z.unknown()) }).safeParse(value).success) return null;
   const { data, error } = runSchema.safeParse(value);
   if (data) return data;

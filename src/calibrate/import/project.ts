@@ -3,6 +3,7 @@ import { matchRules } from "../../checks/matching.ts";
 import { createMasker } from "../../checks/secrets/masker.ts";
 import { sideLines } from "../../checks/side-text.ts";
 import { digest } from "../../core/digest.ts";
+import { countsOf } from "../../core/lists.ts";
 import type { Snapshot } from "../../core/snapshot.ts";
 import type { Rule } from "../../policy/rule.ts";
 import { keptByPath, keptFromModel } from "../../review/selection.ts";
@@ -26,9 +27,7 @@ export async function projectOf(snapshot: Snapshot, { policy }: Bench): Promise<
 }
 
 function commonest(items: readonly string[], limit: number): string[] {
-  const counts = new Map<string, number>();
-  for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
-  return [...counts]
+  return [...countsOf(items)]
     .sort((a, b) => b[1] - a[1])
     .slice(0, limit)
     .map(([item]) => item);

@@ -57,8 +57,7 @@ export function place(
   for (const diagnostic of batch.diagnostics) {
     if (diagnostic.fatal && diagnostic.path === "")
       gaps.set("", `${batch.label} is incomplete: ${diagnostic.message}.`);
-    const paths = located.get(diagnostic.path) ?? locate(diagnostic.path, batch);
-    located.set(diagnostic.path, paths);
+    const paths = located.getOrInsertComputed(diagnostic.path, (path) => locate(path, batch));
     const { file, length = 0 } = paths.map((path) => changed.get(path)).find(Boolean) ?? {};
     if (!file) continue;
     const lack = (reason: string): unknown => gaps.has(file.path) || gaps.set(file.path, `${batch.label} ${reason}.`);

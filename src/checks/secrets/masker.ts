@@ -101,11 +101,7 @@ export function createMasker(change: Change | null, env: Environment): Masker {
 
   return {
     text: (text) => mask(text, null),
-    file(file: FileChange): Promise<FileChange> {
-      const masked = files.get(file) ?? maskFile(file);
-      files.set(file, masked);
-      return masked;
-    },
+    file: (file) => files.getOrInsertComputed(file, maskFile),
     snapshot: (snapshot) => ({
       list: async () => (await snapshot.list()).filter((path) => !isSecretFile(path)),
       async read(paths: readonly string[]): Promise<Map<string, string>> {

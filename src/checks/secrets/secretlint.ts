@@ -1,4 +1,5 @@
 import type { SecretLintCoreConfig } from "@secretlint/types";
+import { chunks } from "../../core/lists.ts";
 import type { Setting, Span } from "./span.ts";
 import { isDummyToken } from "./values.ts";
 
@@ -68,9 +69,8 @@ export function startsWord(text: string, index: number): boolean {
 export async function secretlintSpans(text: string, setting: Setting): Promise<Span[]> {
   const candidates = [...text.matchAll(CANDIDATE)].filter((match) => startsWord(text, match.index));
   const spans: Span[] = [];
-  for (let first = 0; first < candidates.length; first += BATCH) {
+  for (const batch of chunks(candidates, BATCH)) {
     loaded ??= load();
-    const batch = candidates.slice(first, first + BATCH);
     const messages = await (await loaded)(batch.map((match) => match[0]).join("\n"));
     let offset = 0;
     for (const match of batch) {

@@ -1,6 +1,6 @@
 import type { FileChange, LineRange, Side } from "../../core/change.ts";
 import { changedRanges, mergeRanges, textOf, touches } from "../../core/lines.ts";
-import { countWhile } from "../../syntax/symbols.ts";
+import { countWhile } from "../../core/lists.ts";
 import { lineStarts } from "../side-text.ts";
 import { assignmentSpans } from "./assignments.ts";
 import { mayHoldKey, privateKeySpans } from "./private-keys.ts";
@@ -65,9 +65,7 @@ const scans = {
 
 /** What may be a secret on the added (`new`) or removed (`old`) lines, with its value. */
 export function sightingsIn(file: FileChange, side: Side): Promise<Sighting[]> {
-  const sightings = scans[side].get(file) ?? scan(file, side);
-  scans[side].set(file, sightings);
-  return sightings;
+  return scans[side].getOrInsertComputed(file, () => scan(file, side));
 }
 
 /** The secrets on the added (`new`) or removed (`old`) lines that are sure enough to block: one a line, in order. */

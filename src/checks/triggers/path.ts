@@ -27,13 +27,8 @@ export function pathDetector(trigger: TriggerOf<"path">, rule: Rule): Detector {
   }
 
   function companionIn(change: readonly FileChange[]): FileChange | undefined {
-    if (without.length > 0 && !companions.has(change)) {
-      companions.set(
-        change,
-        change.find((file) => isCompanion(file.path)),
-      );
-    }
-    return companions.get(change);
+    if (without.length === 0) return undefined;
+    return companions.getOrInsertComputed(change, () => change.find((file) => isCompanion(file.path)));
   }
 
   return {

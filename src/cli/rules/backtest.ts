@@ -1,16 +1,7 @@
 import type { BacktestOptions, BacktestReport } from "../../app/rules-backtest.ts";
+import { counted } from "../../report/coverage.ts";
 import type { Define } from "../program.ts";
-import {
-  counted,
-  type FormatFlag,
-  noticeLines,
-  placeOf,
-  printResult,
-  quoted,
-  section,
-  table,
-  usageLines,
-} from "../results.ts";
+import { type FormatFlag, noticeLines, placeOf, printResult, quoted, section, table, usageLines } from "../results.ts";
 import { addModelFlags, type ModelFlags, modelOptionsOf } from "../review-flags.ts";
 import { count } from "../values.ts";
 

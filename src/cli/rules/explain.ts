@@ -1,8 +1,9 @@
 import type { RulesOptions } from "../../app/rules.ts";
 import type { Account } from "../../app/rules-explain.ts";
 import type { Explanation } from "../../calibrate/explanation.ts";
+import { counted } from "../../report/coverage.ts";
 import type { Define } from "../program.ts";
-import { counted, type FormatFlag, noticeLines, placeOf, printResult, quoted } from "../results.ts";
+import { type FormatFlag, noticeLines, placeOf, printResult, quoted } from "../results.ts";
 import { addModelFlags, type ModelFlags, modelOptionsOf } from "../review-flags.ts";
 import { addTargetFlags, type TargetFlags, targetOf } from "../target-flags.ts";
 import { ruleTable } from "./list.ts";

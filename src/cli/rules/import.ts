@@ -4,9 +4,10 @@ import type { Import, ImportOptions } from "../../app/rules-import.ts";
 import type { Omission } from "../../calibrate/import/conversion.ts";
 import { messageOf, PlumblineError } from "../../core/error.ts";
 import { RULES_FILE } from "../../policy/policy.ts";
+import { counted } from "../../report/coverage.ts";
 import { clipped, printable } from "../../report/terminal.ts";
 import type { Define } from "../program.ts";
-import { counted, type FormatFlag, placeOf, printResult, section, table, usageLines } from "../results.ts";
+import { type FormatFlag, placeOf, printResult, section, table, usageLines } from "../results.ts";
 import { addModelFlags, type ModelFlags, modelOptionsOf } from "../review-flags.ts";
 import type { Terminal } from "../terminal.ts";
 

@@ -1,7 +1,8 @@
 import type { RulesOptions } from "../../app/rules.ts";
 import type { RuleSummary } from "../../calibrate/catalogue.ts";
+import { counted } from "../../report/coverage.ts";
 import type { Define } from "../program.ts";
-import { counted, type FormatFlag, placeOf, printResult, table } from "../results.ts";
+import { type FormatFlag, placeOf, printResult, table } from "../results.ts";
 
 export function ruleTable(rules: readonly RuleSummary[]): string[] {
   const rows = rules.map(({ id, priority, mode, blocks, kind, scope, languages, builtIn, pack, place }) => [

@@ -1,16 +1,8 @@
 import type { RulesOptions, RuleTests } from "../../app/rules.ts";
 import type { ExampleResult } from "../../calibrate/examples.ts";
+import { counted } from "../../report/coverage.ts";
 import type { Define } from "../program.ts";
-import {
-  counted,
-  type FormatFlag,
-  noticeLines,
-  placeOf,
-  printResult,
-  quoted,
-  section,
-  usageLines,
-} from "../results.ts";
+import { type FormatFlag, noticeLines, placeOf, printResult, quoted, section, usageLines } from "../results.ts";
 import { addModelFlags, type ModelFlags, modelOptionsOf } from "../review-flags.ts";
 
 interface Flags extends RulesOptions, ModelFlags, FormatFlag {

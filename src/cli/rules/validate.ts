@@ -1,7 +1,8 @@
 import type { RulesOptions } from "../../app/rules.ts";
 import type { Demands, Problem } from "../../calibrate/validation.ts";
+import { counted } from "../../report/coverage.ts";
 import type { Define } from "../program.ts";
-import { counted, type FormatFlag, printResult, table } from "../results.ts";
+import { type FormatFlag, printResult, table } from "../results.ts";
 import { count } from "../values.ts";
 
 interface Flags extends RulesOptions, Demands, FormatFlag {

@@ -30,9 +30,7 @@ export function referenceReader(readUrl: ReadUrl, masker: Masker): ReadReference
     try {
       const url = fill(template, variables, escaped).trim();
       if (!texts.has(url) && texts.size >= MAX_URLS) throw new Error(`a review reads at most ${MAX_URLS} addresses`);
-      const text = texts.get(url) ?? limit(() => readUrl(url)).then(masker.text);
-      texts.set(url, text);
-      return { text: await text };
+      return { text: await texts.getOrInsertComputed(url, () => limit(() => readUrl(url)).then(masker.text)) };
     } catch (error) {
       return { failure: await masker.text(messageOf(error)) };
     }

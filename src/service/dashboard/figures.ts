@@ -1,7 +1,6 @@
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 const DAY = new Intl.DateTimeFormat("en", { month: "short", day: "numeric", timeZone: "UTC" });
 
-export const DAY_MS = 86_400_000;
 export const NO_VALUE = "–";
 
 export function compact(value: number): string {

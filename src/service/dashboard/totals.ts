@@ -1,10 +1,10 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { sql } from "kysely";
 import { type Advice, adviceFor, SIGNALS, type Tally, tallyOf } from "../learning/acceptance.ts";
+import { DAY_MS } from "../settings.ts";
 import type { FindingRow } from "../store/schema.ts";
 import type { Database } from "../store/store.ts";
 import { dayOf } from "../store/token-use.ts";
-import { DAY_MS } from "./figures.ts";
 
 // SQLite answers on the thread that takes webhooks. So totals are read from indexes alone, a day or a repository at a
 // time, and other requests get a turn in between.

@@ -1,5 +1,6 @@
 import type { Archive } from "../../app/learning.ts";
 import type { PullRequest } from "../../core/forge.ts";
+import { chunks } from "../../core/lists.ts";
 import type { Finding, Review } from "../../core/review.ts";
 import type { Standing } from "../../publish/standing.ts";
 import { oneLine } from "../../report/findings.ts";
@@ -89,11 +90,10 @@ export async function recordReview(db: Database, pull: Pull, posted: PostedRevie
         .where((eb) => eb.and({ ...pullOf(pull), id }))
         .execute();
     }
-    const all = [...rows.values()];
-    for (let start = 0; start < all.length; start += ROWS_A_STATEMENT) {
+    for (const some of chunks([...rows.values()], ROWS_A_STATEMENT)) {
       await changes
         .insertInto("findings")
-        .values(all.slice(start, start + ROWS_A_STATEMENT))
+        .values(some)
         .onConflict((conflict) =>
           conflict
             .columns([...PULL_COLUMNS, "id"])

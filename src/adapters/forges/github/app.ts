@@ -66,11 +66,7 @@ export async function appIdentity(apiUrl: string, credentials: AppCredentials, h
     return { current, api: client(async (renew) => `Bearer ${(await current(renew)).token}`, ADVICE) };
   };
   const opened = new Map<string, ReturnType<typeof open>>();
-  const of = (repository: string): ReturnType<typeof open> => {
-    const found = opened.get(repository) ?? open(repository);
-    opened.set(repository, found);
-    return found;
-  };
+  const of = (repository: string): ReturnType<typeof open> => opened.getOrInsertComputed(repository, open);
 
   return {
     api: (repository) => of(repository).api,
