@@ -42,6 +42,12 @@ function meritsThread(draft: Draft): boolean {
   return draft.line !== null && draft.placed && (mechanical || atLeast(draft.priority, "P1"));
 }
 
+/** So that one rule with many matches does not take every thread. */
+function repeatsLast<D extends Draft>(drafts: readonly D[]): D[] {
+  const firsts = [...Map.groupBy(drafts, (draft) => draft.rule ?? draft).values()].flatMap((same) => same.slice(0, 1));
+  return [...new Set([...firsts, ...drafts])];
+}
+
 function findingOf({ id, blocks, shadow, placed, ...fields }: Draft & Identity, inline: boolean): Finding {
   return { id, ...fields, inline };
 }
@@ -59,7 +65,7 @@ export async function judge(outcome: Outcome, change: Change, masker: Masker, ga
     (a, b) => Number(wouldBlock(b)) - Number(wouldBlock(a)) || bySeriousness(a, b) || byPlace(a, b),
   );
   const live = drafts.filter((draft) => !draft.shadow);
-  const inline = new Set(live.filter(meritsThread).slice(0, maxInline));
+  const inline = new Set(repeatsLast(live.filter(meritsThread)).slice(0, maxInline));
   const findings = (some: typeof drafts): Finding[] => some.map((draft) => findingOf(draft, inline.has(draft)));
   const blocks = (draft: Draft): boolean => !dryRun && wouldBlock(draft);
   const withheld = (await identified(outcome.withheld, change, masker)).map(

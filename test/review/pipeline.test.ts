@@ -63,6 +63,16 @@ describe("findings", () => {
     expect(result.notices).toEqual([expect.stringContaining("1 of the model's findings")]);
   });
 
+  test("a rule with many matches leaves a thread for another finding", async () => {
+    const rules = "rules: [{ id: no-compute, priority: P0, triggers: [{ type: regex, pattern: compute }] }]";
+    const files = { base: { ".review-rules.yaml": rules }, head: { "src/b.ts": filler("b", 14) } };
+    const { suggestions } = await (await setUp(reviewer(onCart(claim())), files)).run();
+    expect(suggestions.filter(({ inline }) => inline).map(({ rule }) => rule)).toEqual([
+      ...Array(9).fill("no-compute"),
+      null,
+    ]);
+  });
+
   test("lesser and doubtful findings go to the summary, and so does all past the inline limit", async () => {
     const lines = Array.from({ length: 14 }, (_, i) =>
       claim({
