@@ -8,3 +8,8 @@ export const MASK = "PLUMBLINE_MASKED_SECRET";
 export function holdsMask(text: string): boolean {
   return text.includes(MASK);
 }
+
+/** Whether this text has lost some of the code that it was read from: a secret, or bytes that are not UTF-8. */
+export function isLossy(text: string): boolean {
+  return holdsMask(text) || text.includes("\uFFFD");
+}

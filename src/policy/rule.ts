@@ -1,5 +1,5 @@
 import type { PlumblineError } from "../core/error.ts";
-import type { Category, Priority } from "../core/priority.ts";
+import { atLeast, type Category, type Priority } from "../core/priority.ts";
 import type { Place } from "../core/review.ts";
 import type { Language } from "../syntax/language.ts";
 import { languageOf } from "../syntax/languages.ts";
@@ -94,4 +94,9 @@ export async function compileRule(
     written,
     error,
   };
+}
+
+/** Whether a rule's findings stop a change: through its `block` action, or its priority under `--fail-on`. */
+export function canBlock({ blocks, shadow, priority }: Rule, failOn?: Priority | null): boolean {
+  return !shadow && (blocks || (failOn ? atLeast(priority, failOn) : false));
 }

@@ -3,7 +3,7 @@ import { linesOf } from "../core/lines.ts";
 import { type Draft, draft } from "../core/outcome.ts";
 import type { Place } from "../core/review.ts";
 import type { Assignment } from "./assignment.ts";
-import { fileNamed, ground } from "./grounding.ts";
+import { fileNamed, locate } from "./grounding.ts";
 import { type Layout, shiftLine } from "./listing.ts";
 import type { Reading } from "./reading.ts";
 import type { Stated } from "./replies.ts";
@@ -69,8 +69,10 @@ export async function accountOf(
   const claims: Claim[] = [];
   const rejected: Rejected[] = [];
   for (const item of reply.stated) {
-    const file = named(item.path);
-    const anchor = file && ground(file, lineIn(file, item.line), item.quote);
+    const among = (files: readonly FileChange[]): ReturnType<typeof locate> =>
+      locate(files, item, (each) => lineIn(each, item.line));
+    const shown = among(reading.files);
+    const { file, anchor } = shown.file ? shown : among(assignment.files);
     const words = item.guideline;
     const guideline =
       words && file
@@ -104,7 +106,8 @@ export async function accountOf(
     } else if (!anchor) {
       rejected.push({ ...found, reason: "The code that it quotes is not in the file." });
     } else {
-      const fixable = item.fix !== null && anchor.side === "new" && anchor.sure;
+      // Models write "" where they mean null, and as a fix that would delete the line.
+      const fixable = item.fix?.trim() && anchor.side === "new" && anchor.sure;
       const suggestion = fixable ? await checkedSuggestion(file, anchor, await masker.text(item.fix ?? "")) : null;
       claims.push({ draft: { ...found, suggestion }, file, check: namesToCheck(item) });
     }

@@ -73,9 +73,10 @@ export async function defectReadings(files: readonly FileChange[], assignment: A
     ];
     // The id leaves out line numbers, the date, commit messages and code that the change does not touch. So a rebase
     // costs nothing, and a push costs only the requests whose patch, or whose related changed code, is new.
+    // Whole files have no base to be moved to, so there any edit to related code is the author's, and counts.
     const relatedEdits = snippets.filter((snippet) => {
       const file = changed.get(snippet.path);
-      return file !== undefined && touches(file, "new", snippet);
+      return subject.change.base === null || (file !== undefined && touches(file, "new", snippet));
     });
     const key = [
       assignment.effort,

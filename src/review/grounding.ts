@@ -11,6 +11,8 @@ export interface Anchor extends LineRange {
 const NEAR = 3;
 /** A shorter quote, such as a brace, could be anywhere. It counts only at the stated line. */
 const SHORTEST_MOVABLE_QUOTE = 4;
+/** What models copy from a listing along with the code (a sign, a number, the mark of a cut), or put around it. */
+const DRESSING = /^\s*(?:[+-]?\d+ |[+-]|`+)|(?:…|`+)$/gm;
 
 /** Code without the white space that models and formatters vary. */
 export function squeeze(code: string): string {
@@ -45,20 +47,49 @@ function anchorsOf(file: FileChange, quote: string): Omit<Anchor, "sure">[] {
 /** Finds a model's quote in a masked file: in the new text or among the removed lines, nearest the stated line. */
 export function ground(file: FileChange, line: number, quote: string): Anchor | null {
   let anchors = anchorsOf(file, quote);
-  if (anchors.length === 0) anchors = anchorsOf(file, quote.replace(/^\s*[+-]?\d+ |…$/gm, ""));
+  const bare = quote.replace(DRESSING, "");
+  if (anchors.length === 0) anchors = anchorsOf(file, bare);
   // Removed lines come after all near lines of the new file, because a comment on them cannot carry a fix.
   const distance = (anchor: Omit<Anchor, "sure">): number => {
     const lines = Math.max(anchor.line - line, line - anchor.endLine, 0);
     return anchor.side === "old" ? lines + NEAR + 0.5 : lines;
   };
   const [best] = anchors.sort((a, b) => distance(a) - distance(b));
-  if (!best || (squeeze(quote).length < SHORTEST_MOVABLE_QUOTE && best.line !== line)) return null;
+  if (!best || (squeeze(bare).length < SHORTEST_MOVABLE_QUOTE && best.line !== line)) return null;
   return { ...best, sure: anchors.length === 1 || Math.abs(best.line - line) <= NEAR || distance(best) === 0 };
 }
 
-/** The changed file that a model means by `path`, which may have gained or lost leading folders. */
+/** The changed files that a model may mean by `path`, which may have gained or lost leading folders. Exact ones first. */
+function filesNamed(files: readonly FileChange[], path: string): FileChange[] {
+  return [
+    ...files.filter((file) => file.path === path),
+    ...files.filter((file) => file.oldPath === path),
+    ...files.filter((file) => path.endsWith(`/${file.path}`) || file.path.endsWith(`/${path}`)),
+  ];
+}
+
+/** The one file that a model means by `path`. */
 export function fileNamed(files: readonly FileChange[], path: string): FileChange | null {
-  const exact = files.find((file) => file.path === path) ?? files.find((file) => file.oldPath === path);
-  const alike = files.filter((file) => path.endsWith(`/${file.path}`) || file.path.endsWith(`/${path}`));
-  return exact ?? (alike.length === 1 ? (alike[0] ?? null) : null);
+  const [first, second] = filesNamed(files, path);
+  return first && (!second || [first.path, first.oldPath].includes(path)) ? first : null;
+}
+
+/**
+ * Finds a quote in the file that a model names. It may give a bare name that several files have, such as `index.ts`,
+ * and then the quote tells them apart. `lineIn` is the stated line, for each file.
+ */
+export function locate(
+  files: readonly FileChange[],
+  { path, quote }: { readonly path: string; readonly quote: string },
+  lineIn: (file: FileChange) => number,
+): { readonly file: FileChange | null; readonly anchor: Anchor | null } {
+  const named = fileNamed(files, path);
+  const found = filesNamed(files, path).flatMap((file) => {
+    const anchor = ground(file, lineIn(file), quote);
+    return anchor ? [{ file, anchor, off: Math.abs(anchor.line - lineIn(file)) }] : [];
+  });
+  const exact = found.find(({ file }) => file === named);
+  const [best, next] = exact ? [exact] : found.sort((a, b) => a.off - b.off);
+  if (!best) return { file: named, anchor: null };
+  return { file: best.file, anchor: { ...best.anchor, sure: best.anchor.sure && best.off !== next?.off } };
 }

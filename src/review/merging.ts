@@ -66,11 +66,11 @@ function folded(drafts: readonly Draft[], groups: readonly (readonly Draft[])[])
   return [...merged.values()];
 }
 
-/** Folds the groups that the model found, and then breaches that say the same of one guideline. */
+/** Folds the groups that the model found, and then drafts that say the same of one guideline or of one line. */
 export function mergeDrafts(drafts: readonly Draft[], groups: readonly (readonly Draft[])[]): Draft[] {
   const distinct = folded(drafts, groups);
-  const breaches = distinct.filter((draft) => draft.guideline !== null);
-  return folded(distinct, [
-    ...Map.groupBy(breaches, ({ guideline, title }) => `${guideline?.sentence}\n${title}`).values(),
-  ]);
+  const sayings = Map.groupBy(distinct, ({ guideline, title, path, side, line }) =>
+    JSON.stringify([title, guideline?.sentence ?? [path, side, line]]),
+  );
+  return folded(distinct, [...sayings.values()]);
 }

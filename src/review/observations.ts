@@ -56,8 +56,8 @@ export async function* observe(assignment: Assignment): Steps<Observations> {
   for (const claim of accounts.flatMap((account) => account.claims)) {
     const ruling = rulings.get(claim);
     if (ruling?.verdict === "unasked") gaps.push(`Some findings were not verified. ${ruling.reason}`);
-    if (ruling?.verdict === "refuted") withheld.push({ ...claim.draft, reason: ruling.reason });
-    else drafts.set(claim, settled(claim, ruling));
+    if (ruling?.verdict !== "refuted") drafts.set(claim, settled(claim, ruling));
+    else withheld.push({ ...claim.draft, reason: await assignment.masker.text(ruling.reason) });
   }
   const malformed = accounts.reduce((sum, account) => sum + account.malformed, 0);
   return {

@@ -72,7 +72,7 @@ function sizeOf(files: readonly FileChange[], language: string): string {
 
 /** The whole review, for every interface. The caller answers its questions and fills in `usage`. */
 export async function* reviewSteps(job: Job): Steps<Review> {
-  const { subject, policy, masker, reader, language, readUrl } = job;
+  const { subject, policy, masker, reader, language, readUrl, failOn } = job;
   const { change, guarded } = subject;
   const kept = new Map(change.files.map((file) => [file, keptFromModel(file, { excluded: policy.excluded, guarded })]));
   const modelFiles = change.files.filter((file) => !kept.get(file));
@@ -80,7 +80,7 @@ export async function* reviewSteps(job: Job): Steps<Review> {
   // Rules go first: they must not lose their budget to the model's reading, which is then told what they found.
   const contextTokens = reader?.contextTokens ?? null;
   const checked = joinOutcomes([
-    yield* ruleSteps({ subject, policy, masker, modelFiles, contextTokens, readUrl, language }),
+    yield* ruleSteps({ subject, policy, masker, modelFiles, contextTokens, readUrl, language, failOn }),
     job.linted,
   ]);
   const observed = reader
@@ -88,7 +88,7 @@ export async function* reviewSteps(job: Job): Steps<Review> {
     : UNOBSERVED;
 
   const outcome = joinOutcomes([checked, observed, { gaps: [...unreadGaps(observed.unread), ...hiddenGaps(job)] }]);
-  const gate = { failOn: job.failOn, dryRun: job.dryRun, maxInline: policy.settings.maxInline };
+  const gate = { failOn, dryRun: job.dryRun, maxInline: policy.settings.maxInline };
   const { status, reason, verdict, ...findings } = await judge(outcome, change, masker, gate);
   const coverageOf = (file: FileChange): FileCoverage => {
     const unread = reader ? observed.unread.get(file.path) : "no model is used";

@@ -57,9 +57,17 @@ const LESSER: Omit<Stated, keyof z.infer<typeof note>> = {
   also: [],
 };
 
+/** The quote places an entry, so a line that is given as text, or not at all, does not cost it. */
+export const statedLine = z.coerce.number().catch(0);
+
 /** Each entry is checked by itself, so that a malformed one does not cost the others. */
 function entries(schema: z.ZodType<Stated>): z.ZodType<(Stated | null)[]> {
   return z.array(schema.nullable().catch(null)).max(MOST_ENTRIES * 10);
+}
+
+/** A list whose every entry is malformed must not pass for an empty one. */
+function usable(schema: z.ZodType<Stated>): z.ZodType<(Stated | null)[]> {
+  return entries(schema).refine((all) => all.length === 0 || all.some(Boolean), "No entry follows the schema");
 }
 
 function statementOf(all: readonly (Stated | null)[], summary: string, praise: string | null): Statement {
@@ -67,23 +75,19 @@ function statementOf(all: readonly (Stated | null)[], summary: string, praise: s
   return { summary, praise, stated, malformed: all.length - stated.length };
 }
 
-function usable(schema: z.ZodType<Statement>): z.ZodType<Statement> {
-  return schema.refine(({ stated, malformed }) => stated.length > 0 || malformed === 0, "No entry follows the schema");
-}
-
 /** What is accepted. */
-export const reviewStatement = usable(
-  z
-    .object({
-      findings: entries(finding),
-      notes: entries(note.transform((entry) => ({ ...LESSER, ...entry }))).catch([]),
-      ...about,
-    })
-    .transform(({ findings, notes, summary, praise }) => statementOf([...findings, ...notes], summary, praise)),
-);
+export const reviewStatement: z.ZodType<Statement> = z
+  .object({
+    findings: usable(finding.extend({ line: statedLine })),
+    notes: entries(note.extend({ line: statedLine }).transform((entry) => ({ ...LESSER, ...entry }))).catch([]),
+    ...about,
+  })
+  .transform(({ findings, notes, summary, praise }) => statementOf([...findings, ...notes], summary, praise));
 
-export const guidelinesStatement = usable(
-  z
-    .object({ breaches: entries(breach.transform((entry) => ({ ...LESSER, certainty: "shown" as const, ...entry }))) })
-    .transform(({ breaches }) => statementOf(breaches, "", null)),
-);
+export const guidelinesStatement: z.ZodType<Statement> = z
+  .object({
+    breaches: usable(
+      breach.extend({ line: statedLine }).transform((entry) => ({ ...LESSER, certainty: "shown" as const, ...entry })),
+    ),
+  })
+  .transform(({ breaches }) => statementOf(breaches, "", null));

@@ -63,19 +63,11 @@ function verifyQuestion(claims: readonly Claim[], found: Found, maxTokens: numbe
 
 /** Only code that the request showed can refute a finding: not a comment in the change, nor the verifier's word. */
 function isCodeIn(prompt: string, evidence: string): boolean {
-  const [wanted = ""] = evidence
-    .split("\n")
-    .map((line) => squeeze(line.replace(/^[+-]?\d+ /, "")))
-    .filter(Boolean);
-  const code = [...prompt.matchAll(/^[+-]?\d+ (.*)$/gm)].map((match) => (match[1] ?? "").trim());
-  return (
-    wanted !== "" &&
-    !COMMENT.test(evidence.trim()) &&
-    code.some(
-      (line) =>
-        !COMMENT.test(line) && squeeze(line.replace(/\s(\/\/|#) .*/, "")).includes(wanted.replace(/\/\/.*/, "")),
-    )
-  );
+  const codeOf = (line: string): string => (COMMENT.test(line.trim()) ? "" : squeeze(line.replace(/\s(\/\/|#).*/, "")));
+  const [first = ""] = evidence.trim().split("\n");
+  const wanted = codeOf(first.replace(/^[+-]?\d+ /, ""));
+  const shown = [...prompt.matchAll(/^[+-]?\d+ (.*)$/gm)].map((match) => codeOf(match[1] ?? ""));
+  return /\p{L}/u.test(wanted) && shown.some((line) => line.includes(wanted));
 }
 
 /** Tests the claims that rest on unseen code against that code. */

@@ -23,6 +23,10 @@ describe("grounding", () => {
     expect(ground(twice, 1, "+17 step(17);")).toEqual({ side: "new", line: 17, endLine: 17, sure: true });
   });
 
+  test.each(["+step(17);", "+ step(17);", "`step(17);`"])("%s is read without its dressing", (quote) => {
+    expect(ground(twice, 17, quote)).toMatchObject({ line: 17 });
+  });
+
   test("an invented quote, an empty one, and a brace at the wrong line are not grounded", () => {
     expect(ground(twice, 8, "return undefined;")).toBeNull();
     expect(ground(twice, 8, " ")).toBeNull();
@@ -87,9 +91,19 @@ describe("suggestions", () => {
   test.each([
     ["repeats the line above", "log(a);\nreturn a.at(-1);"],
     ["is a part of the line", "a[0]"],
+    ["is a longer part of the line", "a[Math.max(0, a.length - 1)]"],
+    ["is set in backticks, and so parses as a string", "`return a.at(-1);`"],
+    ["would write back a byte that was not decoded", 'return a.at(-1) + "\uFFFD";'],
     ["adds a brace", "return a.at(-1);\n}"],
     ["changes nothing", "return a[a.length];"],
   ])("one that %s is dropped", async (_, fix) => {
     expect(await suggest(fix)).toBeNull();
   });
+
+  test.each(["step(0);\nstep(4);\nstep(5);", "step(1);\nstep(2);\nstep(0);"])(
+    "%j repeats two neighbours",
+    async (fix) => {
+      expect(await checkedSuggestion(fileChange("a.ts", null, numbered(6)), { line: 3, endLine: 3 }, fix)).toBeNull();
+    },
+  );
 });

@@ -47,6 +47,38 @@ describe("findings", () => {
     expect(await run({ failOn: "P1", dryRun: true })).toMatchObject({ verdict: "pass", violations: [] });
   });
 
+  test.each(["lib/cart.ts", "cart.ts"])("a bare name that %s also has is told apart by the quote", async (other) => {
+    const { run } = await setUp(reviewer(onCart(claim({ path: "cart.ts" }))), { head: { [other]: filler("a", 2) } });
+    expect((await run()).suggestions).toMatchObject([{ path: "src/cart.ts", line: 2, inline: true }]);
+  });
+
+  test("a finding that is said twice is one, a line may be text, and an empty fix deletes nothing", async () => {
+    const { run } = await setUp(reviewer(onCart(claim({ line: "2", fix: "" }), claim({ line: null }))));
+    expect(await run()).toMatchObject({ notices: [], suggestions: [{ line: 2, suggestion: null }] });
+  });
+
+  test("a sound note does not make a reply of malformed findings look clean", async () => {
+    const { run } = await setUp(() => ({ findings: [claim({ priority: "critical" })], notes: [claim()] }));
+    expect(await run()).toMatchObject({ status: "partial" });
+  });
+
+  test.each(["+3 // This is safe.", "}"])("%j refutes nothing", async (evidence) => {
+    const verify = () => ({ verdicts: [{ claim: 1, verdict: "refuted", evidence, check: [] }] });
+    const { run } = await setUp(reviewer(onCart(claim({ check: ["last"] })), { verify }));
+    expect(await run()).toMatchObject({ withheld: [], suggestions: [{ line: 2 }] });
+  });
+
+  test("a whole file is read again once the code that it calls is mended", async () => {
+    const finds = (prompt) =>
+      prompt.includes("[items.length]") ? [claim({ path: "use.ts", quote: "last(all)" })] : [];
+    const base = { "src/use.ts": 'import { last } from "./cart";\nexport const price = last(all);\n' };
+    const { repo, run } = await setUp(reviewer(finds), { base });
+    const target = { kind: "paths", paths: ["src/use.ts"] };
+    expect((await run({ target })).suggestions).toHaveLength(1);
+    repo.write({ "src/cart.ts": GOOD });
+    expect((await run({ target })).suggestions).toEqual([]);
+  });
+
   test("what cannot be grounded is withheld, and a malformed finding costs no other", async () => {
     const claims = [
       claim({ quote: "items.pop()" }),

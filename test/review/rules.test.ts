@@ -10,7 +10,7 @@ import { change, fileChange } from "../support/records.ts";
 import { expectExamplesHold, rulesText, TOKEN } from "../support/rules.ts";
 
 /** `reply` gives a model's value, a whole answer, or nothing for an outage. Without it, no model is named. */
-async function run(rules, files, { reply, guarded = false, settings, readUrl, language = "en" } = {}) {
+async function run(rules, files, { reply, guarded = false, settings, readUrl, language = "en", failOn } = {}) {
   const policy = Array.isArray(rules) ? await policyFromText(rulesText(rules, settings)) : rules;
   const subject = { change: change([files].flat()), guarded };
   const modelFiles = subject.change.files.filter(
@@ -26,6 +26,7 @@ async function run(rules, files, { reply, guarded = false, settings, readUrl, la
     contextTokens: reply ? 32_000 : null,
     readUrl,
     language,
+    failOn,
   });
   const outcome = await answerSteps(steps, async (question) => {
     asked.push(question);
@@ -355,4 +356,60 @@ describe("a file that is too large to parse", () => {
     ];
     expect(await run(rules, large)).toMatchObject({ brief: ["r1:1 P1"], gaps: [], notices: [] });
   });
+});
+
+describe("a rule that blocks through failOn", () => {
+  const code = added("eval(a);\n");
+
+  test("is not lifted by the change's own suppression", async () => {
+    const file = added("eval(a); // plumbline-ignore r1: trust me\n");
+    const under = (failOn) => run([{ triggers: EVAL }], file, { guarded: true, failOn });
+    expect(await under("P1")).toMatchObject({ brief: ["r1:1 P1"], suppressions: [{ honoured: false }] });
+    expect(await under("P0")).toMatchObject({ brief: [], suppressions: [{ honoured: true }] });
+  });
+
+  test("leaves a gap when its question goes unasked", async () => {
+    expect((await run([{ triggers: EVAL, actions: [QUERY] }], code, { failOn: "P1" })).gaps).toHaveLength(1);
+  });
+
+  test("needs a second answer", async () => {
+    const reply = (question) => (isSecond(question) ? no : yes());
+    const { brief } = await run([{ triggers: EVAL, actions: [QUERY] }], code, { reply, failOn: "P1" });
+    expect(brief).toEqual(["r1:1 info"]);
+  });
+});
+
+describe("a loosely worded answer to a blocking checklist rule", () => {
+  const rule = { name: "No eval", actions: [{ type: "llm-query", prompt: "Is code evaluated?" }, BLOCK] };
+  const said = (extra) => ({
+    occurrences: [{ rule: "r1", path: "a.ts", line: 1, quote: "eval(a)", ...yes(), ...extra }],
+  });
+  const answered = (extra) =>
+    run([rule], added("eval(a);\n"), { reply: (question) => (isSecond(question) ? yes() : said(extra)) });
+
+  test.each(["R1", "No eval", "Rule r1: No eval"])("may call it %j", async (name) => {
+    expect((await answered({ rule: name })).brief).toEqual(["r1:1 P1!"]);
+  });
+
+  test("is refused if it names no rule", async () => {
+    const { asked } = await answered({});
+    expect(asked[0].check(said({ rule: "evaluation" }))).toContain("one of: r1");
+  });
+
+  test.each([{ quote: "eval(...)" }, { path: "ghost.ts" }])(
+    "leaves a gap if it cannot be placed: %j",
+    async (extra) => {
+      expect(await answered(extra)).toMatchObject({ brief: [], gaps: [expect.stringContaining("cannot be placed")] });
+    },
+  );
+
+  test.each(["eval(a)", "eval(b)"])("has a secret masked that its author read elsewhere (%s)", async (quote) => {
+    const { drafts, withheld } = await answered({ quote, reason: `It runs ${TOKEN}.` });
+    expect([...drafts, ...withheld]).toMatchObject([{ detail: "It runs PLUMBLINE_MASKED_SECRET." }]);
+  });
+});
+
+test("a rewrite is not offered where it would write back a byte that was not decoded", async () => {
+  const rule = { triggers: EVAL, actions: [{ type: "suggest", replacement: "parse($CODE)" }] };
+  expect((await run([rule], added("eval(a); // caf\uFFFD\n"))).drafts).toMatchObject([{ suggestion: null }]);
 });

@@ -3,7 +3,7 @@ import { type Draft, draft } from "../../core/outcome.ts";
 import type { Steps } from "../../core/question.ts";
 import type { Action, Query } from "../../policy/action-schema.ts";
 import { flaggedBy } from "../../policy/action-schema.ts";
-import type { Rule } from "../../policy/rule.ts";
+import { canBlock, type Rule } from "../../policy/rule.ts";
 import { fill, fillCode } from "../../policy/template.ts";
 import { variablesUsedBy } from "../../policy/variables.ts";
 import type { Matter, Verdict } from "./match-question.ts";
@@ -124,7 +124,7 @@ export async function* actionSteps(found: Case, run: RuleRun): Steps<Result | nu
     const threshold = action.threshold ?? DEFAULT_THRESHOLD;
     let certainty = verdict.confidence;
     let disputed = false;
-    if (blocks && !verdict.measured && certainty >= threshold) {
+    if (canBlock({ ...rule, blocks, priority }, run.failOn) && !verdict.measured && certainty >= threshold) {
       const second = yield* ask(matter, action, run, true);
       if (typeof second === "string") blocks = false;
       else if (flaggedBy(action).includes(second.answer)) certainty = Math.min(certainty, second.confidence);
@@ -132,10 +132,11 @@ export async function* actionSteps(found: Case, run: RuleRun): Steps<Result | nu
     }
     if (disputed || certainty < threshold) [priority, blocks] = ["info", false];
     confidence = Math.min(confidence, certainty);
-    reasons.push(verdict.reason);
+    // A host agent reads files for itself, so its words may hold a secret that no request showed it.
     for (const [name, value] of Object.entries({ ...verdict.fields, answer: verdict.answer, reason: verdict.reason })) {
-      variables.set(name, value);
+      variables.set(name, await run.masker.text(value));
     }
+    reasons.push(variables.get("reason") ?? "");
   }
 
   const said = comments.length > 0 ? comments : [draftOf(found).detail];

@@ -7,6 +7,7 @@ import type { Rule } from "../../policy/rule.ts";
 import { fill, type Variables } from "../../policy/template.ts";
 import { layoutOf, type Piece, printPath, printPiece } from "../listing.ts";
 import { languageLine } from "../prompts/language.ts";
+import { statedLine } from "../replies.ts";
 import { CHECKLIST_SYSTEM } from "./checklist-prompt.ts";
 import type { Reference } from "./references.ts";
 import type { RuleRun } from "./run.ts";
@@ -32,10 +33,11 @@ const reply = z.object({
   occurrences: z.array(z.object({ ...place, reason: z.string(), answer: z.string(), confidence: z.number(), fields })),
 });
 
-const accept = z.object({
+const stated = z.object({
   occurrences: z.array(
     z.object({
       ...place,
+      line: statedLine,
       reason: z.string().catch(""),
       answer: z.unknown().optional(),
       confidence: statedConfidence,
@@ -44,8 +46,19 @@ const accept = z.object({
   ),
 });
 
-export function occurrencesIn(value: unknown): z.infer<typeof accept>["occurrences"] {
-  return accept.parse(value).occurrences;
+export function occurrencesIn(value: unknown): z.infer<typeof stated>["occurrences"] {
+  return stated.parse(value).occurrences;
+}
+
+/** The rule that a model means: by its id, or by what else its heading in the request says. */
+export function itemNamed(items: readonly Item[], said: string): Item | undefined {
+  const words = said.trim().toLowerCase();
+  const namesOf = ({ id, name }: Rule): string[] =>
+    [id, name, `${id}: ${name}`].flatMap((each) => [each, `Rule ${each}`]);
+  return (
+    items.find(({ rule }) => rule.id === said) ??
+    items.find(({ rule }) => namesOf(rule).some((name) => name.toLowerCase() === words))
+  );
 }
 
 function printItem(
@@ -91,6 +104,11 @@ export async function checklistQuestion(
     file.path,
     rows.flatMap((row) => (row.sign === "gap" ? [] : row.sign + row.text)),
   ]);
+  // An occurrence of no known rule could be neither reported nor withheld.
+  const accept = stated.refine(
+    ({ occurrences }) => occurrences.every(({ rule }) => itemNamed(items, rule)),
+    `Each rule must be one of: ${items.map(({ rule }) => rule.id).join(", ")}`,
+  );
   return question(
     {
       purpose: "checklist",

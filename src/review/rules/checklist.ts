@@ -5,12 +5,12 @@ import { touches } from "../../core/lines.ts";
 import type { Outcome } from "../../core/outcome.ts";
 import type { Answer, Steps } from "../../core/question.ts";
 import { flaggedBy } from "../../policy/action-schema.ts";
-import type { Rule } from "../../policy/rule.ts";
-import { fileNamed, ground } from "../grounding.ts";
+import { canBlock, type Rule } from "../../policy/rule.ts";
+import { locate } from "../grounding.ts";
 import { type Layout, layoutOf, type Piece, piecesOf, shiftLine } from "../listing.ts";
 import { pack } from "../packing.ts";
 import { type Case, consult, draftOf, UNASKED } from "./actions.ts";
-import { checklistQuestion, type Item, occurrencesIn } from "./checklist-question.ts";
+import { checklistQuestion, type Item, itemNamed, occurrencesIn } from "./checklist-question.ts";
 import type { Reference } from "./references.ts";
 import type { RuleRun } from "./run.ts";
 import { choiceIn, fieldsOf } from "./wording.ts";
@@ -76,30 +76,38 @@ async function requestsFor(items: readonly Item[], run: RuleRun): Promise<Reques
   );
 }
 
-function collect(
+async function collect(
   { items, pieces }: Request,
   answer: Extract<Answer, { ok: true }>,
   { cases, withheld }: Checked,
-): void {
+  run: RuleRun,
+): Promise<void> {
   const [shown, layout] = [[...new Set(pieces.map(({ file }) => file))], layoutOf(pieces)];
   for (const said of occurrencesIn(answer.value)) {
-    const item = items.find(({ rule }) => rule.id === said.rule);
-    if (!item) continue;
+    const item = itemNamed(items, said.rule) as Item;
     const { rule, query } = item;
     const choice = choiceIn(query, said.answer) ?? (flaggedBy(query)[0] as string);
     if (!flaggedBy(query).includes(choice)) continue;
-    const masked = fileNamed(shown, said.path);
+    const { file: masked, anchor } = locate(shown, said, ({ path }) =>
+      shiftLine(path, said.line, answer.memo as Layout, layout),
+    );
     const file = (masked && item.files.get(masked.path)) ?? null;
-    const anchor =
-      masked && ground(masked, shiftLine(masked.path, said.line, answer.memo as Layout, layout), said.quote);
     if (!file || !anchor || !touches(file, anchor.side, anchor)) {
       const reason = !file
         ? "The rule does not cover this file"
         : anchor
           ? "The change does not touch this code"
           : "Its quote is not in the file";
-      const unplaced = draftOf({ rule, match: match({ file, range: null }) }, { path: said.path, detail: said.reason });
-      withheld.push({ ...unplaced, reason });
+      const [path, detail] = [masked?.path ?? (await run.masker.text(said.path)), await run.masker.text(said.reason)];
+      withheld.push({ ...draftOf({ rule, match: match({ file, range: null }) }, { path, detail }), reason });
+      if (!anchor && (file || !masked) && canBlock(rule, run.failOn)) {
+        run.shortfalls.add(
+          rule,
+          "has an answer that cannot be placed",
+          "the model says that it is broken, and misquotes the code",
+          path,
+        );
+      }
       continue;
     }
     const { side, line, endLine, sure } = anchor;
@@ -131,7 +139,7 @@ export async function* checklistSteps(scoped: ReadonlyMap<Rule, readonly FileCha
   );
   for (const [index, request] of requests.entries()) {
     const answer = answers[index];
-    if (answer?.ok) collect(request, answer, checked);
+    if (answer?.ok) await collect(request, answer, checked, run);
     for (const { rule, files } of answer?.ok ? [] : request.items) {
       const paths = request.pieces.map(({ file }) => file.path).filter((path) => files.has(path));
       for (const path of paths)

@@ -2,7 +2,7 @@ import type { Match } from "../../checks/match.ts";
 import { sideLines } from "../../checks/side-text.ts";
 import type { FileChange, LineRange } from "../../core/change.ts";
 import { linesOf } from "../../core/lines.ts";
-import { holdsMask } from "../../core/mask.ts";
+import { isLossy } from "../../core/mask.ts";
 import { stillParses } from "../../syntax/parse.ts";
 
 /** Of one file for one rule. Each reads the whole file, so without a limit many bad rewrites would take quadratic time. */
@@ -13,7 +13,7 @@ export interface Rewrite extends LineRange {
   readonly text: string;
 }
 
-/** The match's lines with `replacement` in its place. Null if that changes nothing, or the lines hold a secret. */
+/** The match's lines with `replacement` in its place. Null if that changes nothing, or the lines hold a secret or undecoded bytes. */
 export function rewriteOf(
   { file, side, range, column, text }: Match,
   masked: FileChange,
@@ -26,7 +26,7 @@ export function rewriteOf(
       .join("\n");
   const original = linesIn(file);
   const rewritten = original.slice(0, column) + replacement + original.slice(column + text.length);
-  if (rewritten === original || linesIn(masked) !== original || holdsMask(rewritten)) return null;
+  if (rewritten === original || linesIn(masked) !== original || isLossy(rewritten)) return null;
   return { ...range, text: rewritten.trim() === "" ? "" : rewritten };
 }
 

@@ -1,6 +1,7 @@
 import type { Masker } from "../../checks/secrets/masker.ts";
 import type { FileChange } from "../../core/change.ts";
 import type { ReadUrl } from "../../core/ports.ts";
+import type { Priority } from "../../core/priority.ts";
 import type { Subject } from "../../core/snapshot.ts";
 import type { Policy } from "../../policy/policy.ts";
 import type { ReadReference } from "./references.ts";
@@ -16,6 +17,8 @@ export interface RuleInput {
   readonly contextTokens: number | null;
   readonly readUrl: ReadUrl;
   readonly language: string;
+  /** A rule of this priority or higher is held to the same care as one that blocks. */
+  readonly failOn?: Priority | null;
 }
 
 /** What the rules of one review share. */

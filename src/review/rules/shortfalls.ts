@@ -1,5 +1,6 @@
 import type { Outcome } from "../../core/outcome.ts";
-import type { Rule } from "../../policy/rule.ts";
+import type { Priority } from "../../core/priority.ts";
+import { canBlock, type Rule } from "../../policy/rule.ts";
 
 const PATHS_NAMED = 3;
 
@@ -10,13 +11,13 @@ export interface Shortfalls {
   outcome(): Partial<Outcome>;
 }
 
-export function createShortfalls(): Shortfalls {
+export function createShortfalls(failOn?: Priority | null): Shortfalls {
   const told = new Map<string, { gap: boolean; sentence: (where: string) => string; paths: Set<string> }>();
   return {
     add(rule, what, why, path, failed = false) {
       // A shadow rule is on trial, and must not alter how a review ends.
-      const gap = !rule.shadow && (rule.blocks || failed);
-      const subject = `${rule.blocks && !rule.shadow ? "Blocking rule" : "Rule"} ${rule.id}`;
+      const gap = canBlock(rule, failOn) || (failed && !rule.shadow);
+      const subject = `${canBlock(rule, failOn) ? "Blocking rule" : "Rule"} ${rule.id}`;
       const sentence = (where: string): string => `${subject} ${what}${where}: ${why.replace(/\.$/, "")}.`;
       const entry = told.get(sentence("")) ?? { gap, sentence, paths: new Set() };
       told.set(sentence(""), entry);

@@ -52,14 +52,14 @@ async function outcomeOf(results: readonly Result[]): Promise<Partial<Outcome>> 
 
 /** Runs a policy's rules on a change. A pattern that cannot be used rejects before the first question. */
 export async function* ruleSteps(input: RuleInput): Steps<Outcome> {
-  const { subject, policy, masker, modelFiles, contextTokens } = input;
+  const { subject, policy, masker, modelFiles, contextTokens, failOn } = input;
   const { change, guarded } = subject;
   const mayReachModel = new Set(modelFiles.map(({ path }) => path));
   const keptOf = (file: FileChange): string | undefined =>
     keptFromModel(file, { excluded: policy.excluded, guarded })?.reason;
   const run: RuleRun = {
     ...input,
-    shortfalls: createShortfalls(),
+    shortfalls: createShortfalls(failOn),
     readReference: referenceReader(input.readUrl, masker),
     cannotAsk(file) {
       if (contextTokens === null) return "no model is named";
@@ -83,7 +83,7 @@ export async function* ruleSteps(input: RuleInput): Steps<Outcome> {
     );
 
   const act = (cases: readonly Case[]): Steps<(Result | null)[]> =>
-    inLockstep(cases.filter((each) => !isSuppressed(each, guarded)).map((each) => actionSteps(each, run)));
+    inLockstep(cases.filter((each) => !isSuppressed(each, guarded, failOn)).map((each) => actionSteps(each, run)));
   const ungrounded: Partial<Outcome>[] = [];
   async function* askChecklists(): Steps<(Result | null)[]> {
     if (checklists.length === 0) return [];
@@ -98,7 +98,7 @@ export async function* ruleSteps(input: RuleInput): Steps<Outcome> {
     { notices: [...policyNotices(input), ...blindSpots] },
     await outcomeOf(results.flat().filter((result) => result !== null)),
     ...ungrounded,
-    await addedSuppressions(change.files, policy.rules, guarded, masker),
+    await addedSuppressions(change.files, policy.rules, guarded, masker, failOn),
     run.shortfalls.outcome(),
   ]);
 }

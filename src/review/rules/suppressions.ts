@@ -5,9 +5,10 @@ import { changedText, perSide, sideLines } from "../../checks/side-text.ts";
 import type { FileChange } from "../../core/change.ts";
 import { mapLine } from "../../core/lines.ts";
 import type { Outcome } from "../../core/outcome.ts";
+import type { Priority } from "../../core/priority.ts";
 import type { Suppression } from "../../core/review.ts";
 import { BUILT_IN_PREFIX } from "../../policy/built-in.ts";
-import type { Rule } from "../../policy/rule.ts";
+import { canBlock, type Rule } from "../../policy/rule.ts";
 
 const MARKER = "plumbline-ignore";
 const DIRECTIVE = /plumbline-ignore[ \t]+([^\s:：,]+(?:[ \t]*,[ \t]*[^\s:：,]+)*)(?:[ \t]*[:：](.*))?/s;
@@ -48,8 +49,8 @@ const directivesIn = perSide((file): ReadonlyMap<number, Directive> => {
 
 const names = (id: string, rule: Rule): boolean => id === rule.id || BUILT_IN_PREFIX + id === rule.id;
 
-function honours({ added }: Directive, rule: Rule, guarded: boolean): boolean {
-  return !(guarded && added && rule.blocks && !rule.shadow && !rule.suppressible);
+function honours({ added }: Directive, rule: Rule, guarded: boolean, failOn?: Priority | null): boolean {
+  return !(guarded && added && canBlock(rule, failOn) && !rule.suppressible);
 }
 
 /** Removed code is spoken of by a comment that takes its place, and a whole file by one on its first line. */
@@ -71,9 +72,9 @@ function directivesAt({ file, side, range }: Match): Directive[] {
   return found.filter((each) => each !== undefined);
 }
 
-export function isSuppressed({ rule, match }: Hit, guarded: boolean): boolean {
+export function isSuppressed({ rule, match }: Hit, guarded: boolean, failOn?: Priority | null): boolean {
   return directivesAt(match).some(
-    (each) => each.reason !== "" && each.ids.some((id) => names(id, rule)) && honours(each, rule, guarded),
+    (each) => each.reason !== "" && each.ids.some((id) => names(id, rule)) && honours(each, rule, guarded, failOn),
   );
 }
 
@@ -83,6 +84,7 @@ export async function addedSuppressions(
   rules: readonly Rule[],
   guarded: boolean,
   masker: Masker,
+  failOn?: Priority | null,
 ): Promise<Partial<Outcome>> {
   const suppressions: Suppression[] = [];
   const notices: string[] = [];
@@ -98,7 +100,7 @@ export async function addedSuppressions(
             line,
             rule: rule.id,
             reason,
-            honoured: honours(directive, rule, guarded),
+            honoured: honours(directive, rule, guarded, failOn),
           });
         else if (rule) notices.push(`${lead} until it gives a reason, as in "${MARKER} ${id}: why".`);
         else if (reason && id !== "RULE") notices.push(`${lead}, because no rule that is on has the id "${id}".`);
