@@ -1,5 +1,6 @@
 // The same rules for Plumbline, Semgrep and ast-grep. Each forbids a call that the repository really makes.
 import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { stringify } from "yaml";
 import { git } from "./corpus.mjs";
 
@@ -79,4 +80,12 @@ export function writeRules({ family, globs, calls, broken = [] }, count, prefix)
     semgrep: write("semgrep", [{ rules: semgrep }]),
     astGrep: write("ast-grep", astGrep),
   };
+}
+
+/** The dearest kind of rule: no word tells which files it may match. */
+export function writeMetricRule(folder) {
+  const rule = { id: "short-functions", triggers: [{ type: "metric", metric: "function-length", max: 80 }] };
+  const path = join(folder, "metric.yaml");
+  writeFileSync(path, stringify({ rules: [rule] }));
+  return path;
 }

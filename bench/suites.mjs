@@ -16,7 +16,7 @@ import {
 import { COMMITS, changeBetween, checkOut, cloned, importCommits } from "./corpus.mjs";
 import { startEndpoint } from "./endpoint.mjs";
 import { forge } from "./forge.mjs";
-import { writeRules } from "./rules.mjs";
+import { writeMetricRule, writeRules } from "./rules.mjs";
 
 const byRules = (name, change, rules) => review(name, change, ["--rules", rules.plumbline]);
 
@@ -74,27 +74,22 @@ function* growth({ repository, survey, rules, scratch }) {
   yield { title: "Ten times the findings, in one file", commands: [added("c", 5000, 500), added("d", 5000, 5000)] };
 }
 
-function* backtest({ repository: { dir, head }, rules }) {
+function* backtest({ repository: { dir, head }, rules, scratch }) {
   const log = {
     name: "`git log -p`",
     cwd: dir,
     argv: ["sh", "-c", `git log -p --no-merges -n ${COMMITS} ${head} >/dev/null`],
   };
-  const args = [
-    "rules",
-    "backtest",
-    "-n",
-    `${COMMITS}`,
-    "--head",
-    head,
-    "--rules",
-    rules.plumbline,
-    "--format",
-    "json",
-  ];
   const note = (stdout) => `${JSON.parse(stdout).commits} commits`;
-  const ours = plumbline("`rules backtest`", dir, args, { codes: [0, 3], note });
-  yield { title: `${COMMITS} commits, 50 rules`, slow: true, commands: [log, ours] };
+  const flags = ["-n", `${COMMITS}`, "--head", head, "--format", "json"];
+  const ours = (name, file) =>
+    plumbline(name, dir, ["rules", "backtest", ...flags, "--rules", file], { codes: [0, 3], note });
+  const commands = [
+    log,
+    ours("50 rules", rules.plumbline),
+    ours("A rule that parses every file", writeMetricRule(scratch)),
+  ];
+  yield { title: `Backtest of ${COMMITS} commits`, slow: true, commands };
 }
 
 function* context({ repository, survey, rules }) {
