@@ -17,6 +17,8 @@ const DROPPED_BEFORE_COLLECTING = 800_000;
 const trees = new Map<string, { language: Language; root: SgNode }>();
 const parsing = new WeakMap<Source, Promise<void>>();
 const fewAtOnce = pLimit(3);
+/** For a text whose tree alone may take hundreds of megabytes. */
+const oneAtOnce = pLimit(1);
 let kept = 0;
 let dropped = 0;
 let collect: (() => void) | undefined;
@@ -54,7 +56,7 @@ export async function loadTree(source: Source): Promise<void> {
   if (keptTree(source)) return;
   let pending = parsing.get(source);
   if (!pending) {
-    pending = fewAtOnce(async () => {
+    pending = (source.text.length > KEPT ? oneAtOnce : fewAtOnce)(async () => {
       keep(source, await parseInBackground(source.language, source.text));
     }).finally(() => parsing.delete(source));
     parsing.set(source, pending);
