@@ -56,7 +56,7 @@ export function startProcess(command: string, args: readonly string[], options: 
       // The group has already gone.
     }
   };
-  const forget = onAbort(signal, kill);
+  signal.addEventListener("abort", kill);
   // A program may exit without reading its input; its exit code tells the story.
   child.stdin.on("error", () => {});
   child.on("exit", () => {
@@ -70,7 +70,7 @@ export function startProcess(command: string, args: readonly string[], options: 
       reject(new PlumblineError(`Could not start ${command}: ${cause.message}`, advice, { cause }));
     });
     child.on("close", (code) => (signal.aborted ? reject(signal.reason) : resolve(code)));
-  }).finally(forget);
+  }).finally(() => signal.removeEventListener("abort", kill));
   return { child, closed, kill };
 }
 
@@ -118,19 +118,4 @@ export async function runProcess(
     },
     stderr: Buffer.concat(stderr).toString(),
   };
-}
-
-const waiting = new WeakMap<AbortSignal, Set<() => void>>();
-
-/** One listener serves all of a signal's processes, because Node prints a warning past ten. */
-function onAbort(signal: AbortSignal, action: () => void): () => void {
-  const actions = waiting.get(signal) ?? new Set();
-  if (!waiting.has(signal)) {
-    waiting.set(signal, actions);
-    signal.addEventListener("abort", () => {
-      for (const each of actions) each();
-    });
-  }
-  actions.add(action);
-  return () => actions.delete(action);
 }

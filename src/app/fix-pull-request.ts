@@ -2,7 +2,7 @@ import { rangeSubject } from "../adapters/git/commits.ts";
 import { openDrafts } from "../adapters/git/drafts.ts";
 import type { Repository } from "../adapters/git/repository.ts";
 import { withScratch } from "../adapters/scratch.ts";
-import { failedAs } from "../core/forge.ts";
+import { fallback } from "../core/forge.ts";
 import type { Host } from "../core/host.ts";
 import type { Review } from "../core/review.ts";
 import type { Stage } from "../fix/bench.ts";
@@ -63,13 +63,10 @@ async function deliver(run: Run, report: FixReport, stage: Stage): Promise<FixRe
   const subject = { ...sides, change: { ...opened.subject.change, head: commit, files: change.files } };
   const pushed = { ...opened, repository, subject, pullRequest };
   const review = { ...stage.review, change: { ...stage.review.change, head: commit } };
-  const posted = await postReview(review, pushed, options, host).catch((error: unknown) => {
-    if (!failedAs(error, "head-moved")) throw error;
-    return {
-      findings: [],
-      notices: ["The pull request has moved on from the fix, so the fix's review was not posted."],
-    };
-  });
+  const notices = ["The pull request has moved on from the fix, so the fix's review was not posted."];
+  const posted = await postReview(review, pushed, options, host).catch(
+    fallback({ findings: [], notices }, "head-moved"),
+  );
   const ours = await commitsOf({
     ...pushed,
     pullRequest: { ...pullRequest, head: { ...pullRequest.head, sha: commit } },

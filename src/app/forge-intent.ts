@@ -1,5 +1,5 @@
 import type { Intent } from "../core/change.ts";
-import { type Forge, failedAs, type PullRequest } from "../core/forge.ts";
+import { type Forge, fallback, type PullRequest } from "../core/forge.ts";
 
 /** An unclosed comment hides the rest of the page. So does a link definition, the other way to write a comment. */
 const HIDDEN = /<!--[\s\S]*?(?:-->|$)/g;
@@ -19,13 +19,10 @@ async function linkedIssue(forge: Forge, { ref }: PullRequest, text: string): Pr
   const here = ["", ref.repository, `${forge.url}/${ref.repository}`].map((name) => name.toLowerCase());
   const [, , number] = [...text.matchAll(CLOSES)].find(([, place = ""]) => here.includes(place.toLowerCase())) ?? [];
   if (!number) return null;
-  try {
-    const { title, body } = await forge.issue(ref.repository, Number(number));
-    return title ? visibleText(`#${number}: ${title}\n\n${body}`) : null;
-  } catch (error) {
-    if (failedAs(error, "not-found", "refused", "rejected")) return null;
-    throw error;
-  }
+  const issue = await forge
+    .issue(ref.repository, Number(number))
+    .catch(fallback(null, "not-found", "refused", "rejected"));
+  return issue?.title ? visibleText(`#${number}: ${issue.title}\n\n${issue.body}`) : null;
 }
 
 export async function intentOf(forge: Forge, pull: PullRequest): Promise<Intent> {

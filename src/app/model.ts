@@ -51,6 +51,17 @@ export async function openModel(options: ModelOptions, host: Host): Promise<Mode
   });
 }
 
+/** Asks, and says how far the questions have got. */
+export function askWithProgress(model: Model, { progress }: Host): Model["ask"] {
+  let [asked, answered] = [0, 0];
+  return async (question) => {
+    progress(`Asking ${model.name}: ${answered} of ${++asked} answered`);
+    const answer = await model.ask(question);
+    progress(`Asking ${model.name}: ${++answered} of ${asked} answered`);
+    return answer;
+  };
+}
+
 function limit(options: ModelOptions, name: keyof typeof MODEL_DEFAULTS, usual: number, least: number): number {
   const value = options[name] ?? usual;
   if (value >= least) return Math.floor(value);

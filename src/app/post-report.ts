@@ -2,7 +2,7 @@ import { appendFile } from "node:fs/promises";
 import * as z from "zod";
 import { createMasker } from "../checks/secrets/masker.ts";
 import { messageOf, PlumblineError } from "../core/error.ts";
-import { type ForgeError, failedAs } from "../core/forge.ts";
+import { type ForgeError, failedAs, fallback } from "../core/forge.ts";
 import type { Environment, Host } from "../core/host.ts";
 import { type Review, reviewSchema } from "../core/review.ts";
 import { maskedReview } from "../publish/masked-review.ts";
@@ -57,10 +57,7 @@ async function toJob(
 ): Promise<Delivery> {
   const summaryFile = host.env.GITHUB_STEP_SUMMARY;
   if (!summaryFile) throw refusal;
-  const standings = await standingsFor(report, opened, options, host).catch((error: unknown) => {
-    if (failedAs(error, "refused", "unauthorized")) return [];
-    throw error;
-  });
+  const standings = await standingsFor(report, opened, options, host).catch(fallback([], "refused", "unauthorized"));
   const masker = createMasker(opened.subject.change, host.env);
   const notices = [`The findings are in this job only, not on the pull request. ${refusal.message}`, ...report.notices];
   const review = await maskedReview({ ...withoutDismissed(report, standings), notices }, (text) => masker.text(text));

@@ -2,12 +2,12 @@ import { createMasker } from "../checks/secrets/masker.ts";
 import { PlumblineError } from "../core/error.ts";
 import type { Host } from "../core/host.ts";
 import { NO_OUTCOME } from "../core/outcome.ts";
-import { type Answer, answerSteps, type Model, type Question, type Steps } from "../core/question.ts";
+import { answerSteps, type Model, type Steps } from "../core/question.ts";
 import type { Review } from "../core/review.ts";
 import type { Subject } from "../core/snapshot.ts";
 import type { Policy } from "../policy/policy.ts";
 import { type Reader, reviewSteps } from "../review/pipeline.ts";
-import { openModel } from "./model.ts";
+import { askWithProgress, openModel } from "./model.ts";
 import { MODEL_DEFAULTS } from "./model-defaults.ts";
 import { loadPolicy } from "./policy.ts";
 import { DEFAULT_MAX_FILES, type ReviewOptions, type Target } from "./review-options.ts";
@@ -67,14 +67,9 @@ export async function reviewCase(
   options: ReviewOptions,
   host: Host,
 ): Promise<Review> {
-  let [asked, answered] = [0, 0];
-  const ask = async (question: Question): Promise<Answer> => {
-    if (!model) return { ok: false, reason: "No model is named." };
-    host.progress(`Asking ${model.name}: ${answered} of ${++asked} answered`);
-    const answer = await model.ask(question);
-    host.progress(`Asking ${model.name}: ${++answered} of ${asked} answered`);
-    return answer;
-  };
+  const ask: Model["ask"] = model
+    ? askWithProgress(model, host)
+    : async () => ({ ok: false, reason: "No model is named." });
   host.progress(`Checking ${opened.subject.change.files.length} files`);
   const review = await answerSteps(await startReview(opened, model, options, host), ask);
   host.signal.throwIfAborted();

@@ -12,9 +12,8 @@ import { createMasker } from "../checks/secrets/masker.ts";
 import { isSecretFile } from "../checks/secrets/secret-files.ts";
 import { messageOf, PlumblineError } from "../core/error.ts";
 import type { Host } from "../core/host.ts";
-import type { Answer, Question } from "../core/question.ts";
 import type { Usage } from "../core/review.ts";
-import { type ModelOptions, openModel } from "./model.ts";
+import { askWithProgress, type ModelOptions, openModel } from "./model.ts";
 import type { RulesOptions } from "./rules.ts";
 import { benchOf, openHome } from "./rules-bench.ts";
 
@@ -82,17 +81,10 @@ export async function importRules(paths: readonly string[], options: ImportOptio
   const documents = read.filter((each, index) => read.findIndex((other) => isCopy(each, other)) === index);
   const file = options.output === "-" ? null : await newFile(options.output, paths[0] ?? "", root, here);
 
-  let [asked, answered] = [0, 0];
-  const ask = async (question: Question): Promise<Answer> => {
-    host.progress(`Asking ${model.name}: ${answered} of ${++asked} answered`);
-    const answer = await model.ask(question);
-    host.progress(`Asking ${model.name}: ${++answered} of ${asked} answered`);
-    return answer;
-  };
   const [bench, gaps] = [benchOf(policy, null, host), new Set<string>()];
   const project = home.files && (await projectOf(home.files, bench));
   const converted = await convert(documents, {
-    model: { ask, contextTokens: model.contextTokens },
+    model: { ask: askWithProgress(model, host), contextTokens: model.contextTokens },
     bench,
     project,
     gaps,

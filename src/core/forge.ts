@@ -97,6 +97,8 @@ export interface GitAccess {
 }
 
 export interface Capabilities {
+  /** In the URL of a file's page, what stands between the repository and the commit. */
+  readonly filePages: string;
   /** A comment can cover several lines. Otherwise only `endLine` is used. */
   readonly ranges: boolean;
   /** The fence of a one-click suggestion: `suggestion` (range), or `suggestion:-N+0` with N lines above (offset). */
@@ -199,6 +201,14 @@ export class ForgeError extends PlumblineError {
 
 export function failedAs(error: unknown, ...kinds: readonly ForgeFailure[]): error is ForgeError {
   return error instanceof ForgeError && kinds.includes(error.kind);
+}
+
+/** For `.catch`: `value` in place of a failure of these kinds. */
+export function fallback<const Value>(value: Value, ...kinds: readonly ForgeFailure[]): (error: unknown) => Value {
+  return (error) => {
+    if (failedAs(error, ...kinds)) return value;
+    throw error;
+  };
 }
 
 /** Every forge ignores letter case in names. */

@@ -1,16 +1,11 @@
-/** Rejects with the reason of `run`, if that ends first. */
-export function pause(ms: number, run: AbortSignal): Promise<void> {
-  run.throwIfAborted();
-  // A signal of its own, because Node prints a warning once the run's has ten listeners.
-  const signal = AbortSignal.any([run]);
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => {
-      signal.onabort = null;
-      resolve();
-    }, ms);
-    signal.onabort = (): void => {
-      clearTimeout(timer);
-      reject(signal.reason);
-    };
-  });
+/** Rejects with the signal's own reason, where `node:timers/promises` would wrap it. */
+export async function pause(ms: number, signal: AbortSignal): Promise<void> {
+  signal.throwIfAborted();
+  const { promise, resolve } = Promise.withResolvers<unknown>();
+  const timer = setTimeout(resolve, ms);
+  signal.addEventListener("abort", resolve);
+  await promise;
+  clearTimeout(timer);
+  signal.removeEventListener("abort", resolve);
+  signal.throwIfAborted();
 }

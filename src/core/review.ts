@@ -6,8 +6,10 @@ const count = z.int().min(0);
 
 const place = z.object({ path: z.string(), line: lineNumber });
 
+export const forgeKind = z.enum(["github", "gitlab", "gitea"]);
+
 const pullRequestRef = z.object({
-  forge: z.enum(["github", "gitlab", "gitea"]),
+  forge: forgeKind,
   url: z.string().describe("The pull request's page"),
   repository: z.string().describe("owner/name, with any subgroups"),
   number: z.int().min(1),

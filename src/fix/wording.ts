@@ -1,4 +1,5 @@
 import { counted } from "../report/coverage.ts";
+import { inLanguage } from "../report/wording.ts";
 import type { Cause, Verdict } from "./target.ts";
 
 interface FixWording {
@@ -103,7 +104,7 @@ const ja: FixWording = {
 
 /** Any language without wording of its own gets English around the fixer's sentences. */
 export function fixWording(language: string): FixWording {
-  return { zh, ja }[language.split("-")[0] as "zh" | "ja"] ?? en;
+  return inLanguage(language, { en, zh, ja });
 }
 
 /** What became of a target that is not fixed. */

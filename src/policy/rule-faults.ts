@@ -4,7 +4,8 @@ import { unknownLanguage } from "./languages.ts";
 import type { WrittenRule } from "./rule-schema.ts";
 import { didYouMean } from "./spelling.ts";
 import type { Trigger } from "./trigger-schema.ts";
-import { capturesOf, RESERVED_FIELDS, unknownVariable } from "./variables.ts";
+import { capturesOf } from "./trigger-schema.ts";
+import { RESERVED_FIELDS, unknownVariable } from "./variables.ts";
 import { listOf, priorityOf } from "./vocabulary.ts";
 
 function fault(keys: Fault["keys"], cause: string, advice: string): Fault {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { globs, oneOrMore, text, word } from "./vocabulary.ts";
+import { globs, listOf, oneOrMore, text, word } from "./vocabulary.ts";
 
 const watch = word(["added", "removed"])
   .optional()
@@ -55,3 +55,27 @@ export const triggerSchema = z.discriminatedUnion("type", [astMatch, regex, path
 
 export type Trigger = z.infer<typeof triggerSchema>;
 export type TriggerOf<Type extends Trigger["type"]> = Extract<Trigger, { type: Type }>;
+
+function groupsOf(pattern: string): string[] {
+  const opening = /\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|(\((?!\?)|\(\?P?<(\w+)>)/gs;
+  const groups = [...pattern.matchAll(opening)].filter((found) => found[1]);
+  return groups.flatMap(([, , name], index) => [String(index + 1), ...(name ? [name] : [])]);
+}
+
+/** The variables that a trigger gives to its rule's actions. */
+export function capturesOf(trigger: Trigger): string[] {
+  switch (trigger.type) {
+    case "ast-match": {
+      const written = JSON.stringify([trigger.pattern, trigger.rule, trigger.constraints, trigger.utils]);
+      return [...new Set([...written.matchAll(/\$([A-Z][A-Z0-9_]*)/g)].map(([, name]) => name as string))];
+    }
+    case "regex":
+      return listOf(trigger.pattern).flatMap(groupsOf);
+    case "metric":
+      return ["value", "max"];
+    case "secret":
+      return ["kind"];
+    case "path":
+      return [];
+  }
+}

@@ -3,36 +3,11 @@ import type { Fault } from "./fault.ts";
 import type { WrittenRule } from "./rule-schema.ts";
 import { didYouMean } from "./spelling.ts";
 import { variablesIn } from "./template.ts";
-import type { Trigger } from "./trigger-schema.ts";
-import { listOf } from "./vocabulary.ts";
+import { capturesOf } from "./trigger-schema.ts";
 
 const OF_EVERY_MATCH = ["rule", "path", "line", "symbol", "match"];
 const OF_EVERY_ANSWER = ["answer", "reason", "suggestion"];
 export const RESERVED_FIELDS = [...OF_EVERY_MATCH, "answer", "reason", "confidence", "quote"];
-
-function groupsOf(pattern: string): string[] {
-  const opening = /\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|(\((?!\?)|\(\?P?<(\w+)>)/gs;
-  const groups = [...pattern.matchAll(opening)].filter((found) => found[1]);
-  return groups.flatMap(([, , name], index) => [String(index + 1), ...(name ? [name] : [])]);
-}
-
-/** The variables that a trigger gives to its rule's actions. */
-export function capturesOf(trigger: Trigger): string[] {
-  switch (trigger.type) {
-    case "ast-match": {
-      const written = JSON.stringify([trigger.pattern, trigger.rule, trigger.constraints, trigger.utils]);
-      return [...new Set([...written.matchAll(/\$([A-Z][A-Z0-9_]*)/g)].map(([, name]) => name as string))];
-    }
-    case "regex":
-      return listOf(trigger.pattern).flatMap(groupsOf);
-    case "metric":
-      return ["value", "max"];
-    case "secret":
-      return ["kind"];
-    case "path":
-      return [];
-  }
-}
 
 function templateOf(action: Action): readonly [key: string, template: string] {
   switch (action.type) {

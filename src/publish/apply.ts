@@ -1,4 +1,4 @@
-import { type CommitStatus, ForgeError, failedAs, type PullRequest } from "../core/forge.ts";
+import { type CommitStatus, ForgeError, failedAs, fallback, type PullRequest } from "../core/forge.ts";
 import { DEFAULT_INSTANCE } from "../report/marker.ts";
 import { verdictOf } from "../report/review-blocks.ts";
 import { wordingFor } from "../report/wording.ts";
@@ -36,10 +36,7 @@ export async function setStatus(board: Board, head: string, status: Omit<CommitS
     other.description === status.description &&
     (other.state === "success") === (status.state === "success");
   const stored = async (): Promise<true | undefined> => {
-    const statuses = await forge.statuses(id.repository, head, { checkRuns: false }).catch((error: unknown) => {
-      if (failedAs(error, "refused")) return [];
-      throw error;
-    });
+    const statuses = await forge.statuses(id.repository, head, { checkRuns: false }).catch(fallback([], "refused"));
     return statuses.some(same) || undefined;
   };
   if (await stored()) return;

@@ -29,18 +29,19 @@ interface Page {
   readonly head: string;
   readonly words: Wording;
   readonly links: Links;
+  readonly filePages: string;
 }
 
 const UNFOLDED = 10;
-const FILE_PAGES = { github: "blob", gitlab: "-/blob", gitea: "src/commit" } as const;
+
 /** Even where the forge takes more: nobody reads a longer summary. */
 const LONGEST_SUMMARY = 65_000;
 
-function codeUrl({ path, line, side }: Reported, head: string, { forge, url }: PullRequestRef): string | null {
+function codeUrl({ path, line, side }: Reported, { head, links, filePages }: Page): string | null {
   if (path === null || side === "old") return null;
-  const repository = url.replace(/(\/-)?\/(pulls?|merge_requests)\/\d+$/, "");
+  const repository = links.pullRequest.url.replace(/(\/-)?\/(pulls?|merge_requests)\/\d+$/, "");
   const file = path.split("/").map(encodeURIComponent).join("/");
-  return `${repository}/${FILE_PAGES[forge]}/${head}/${file}${line === null ? "" : `#L${line}`}`;
+  return `${repository}/${filePages}/${head}/${file}${line === null ? "" : `#L${line}`}`;
 }
 
 function countsOf(open: readonly Entry[], fixed: number, dismissed: number, { head, words }: Page): Inline {
@@ -50,8 +51,9 @@ function countsOf(open: readonly Entry[], fixed: number, dismissed: number, { he
   return strong(joined([...counts, dismissed > 0 && words.dismissedCount(dismissed)]));
 }
 
-function entryLine({ finding, record, home }: Entry, { head, words, links }: Page, ...rest: Inline[]): BlockContent {
-  const url = home?.comment.url ?? (finding && codeUrl(finding, head, links.pullRequest));
+function entryLine({ finding, record, home }: Entry, page: Page, ...rest: Inline[]): BlockContent {
+  const { words } = page;
+  const url = home?.comment.url ?? (finding && codeUrl(finding, page));
   const place = link(url, finding ? placeNodes(finding, words) : codeSpan(record.path ?? ""));
   const lead = badge(finding ?? { ...record, blocks: false }, words);
   return paragraph(joined([lead, phrase((finding ?? record).title), place, ...rest]));
@@ -97,7 +99,7 @@ export function summaryText(entries: readonly Entry[], situation: Situation, lin
   const ledger = ledgerAfter(entries, history.ledger);
   const blocks = blocksLeft(entries);
   const { icon, text } = verdictOf(review, blocks.length, words);
-  const page = { head, words, links };
+  const page = { head, words, links, filePages: capabilities.filePages };
   const open = entries.filter(({ state, finding, home }) => state === "open" && (finding || home));
   const dismissed = entries.filter(({ state, finding }) => state === "dismissed" && finding);
   const fixed = ledger.fixed + entries.filter(({ state, home }) => state === "fixed" && home).length;

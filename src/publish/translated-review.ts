@@ -1,7 +1,7 @@
 import type { Review } from "../core/review.ts";
+import { inLanguage } from "../report/wording.ts";
 import { COMPOSED, FILE_REASONS, SENTENCES } from "./remark-wording.ts";
 
-const COLUMNS: Readonly<Record<string, 1 | 2>> = { zh: 1, ja: 2 };
 const HOLES = new Map([
   ["{}", "(.{1,500}?)"],
   ["{w}", "(\\S{1,300})"],
@@ -21,8 +21,8 @@ function patternOf(english: string): string {
  * What has no wording there, such as a server's error, stays as it is.
  */
 export function translatedReview(review: Review): Review {
-  const column = COLUMNS[review.language.toLowerCase().split(/[-_]/)[0] ?? ""];
-  if (typeof column !== "number") return review;
+  const column = inLanguage<0 | 1 | 2>(review.language, { en: 0, zh: 1, ja: 2 });
+  if (column === 0) return review;
   const rules = [
     ...FILE_REASONS.map((row) => [new RegExp(`^${patternOf(row[0])}(?= \\(|$)`), row[column]] as const),
     ...[...SENTENCES, ...COMPOSED].map((row) => [new RegExp(patternOf(row[0]), "g"), row[column]] as const),

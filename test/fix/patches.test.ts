@@ -3,9 +3,10 @@ import { describe, expect, test } from "vitest";
 import { contentOf } from "../../src/adapters/git/content.ts";
 import { rewrite } from "../../src/adapters/git/rewrite.ts";
 import { MASK } from "../../src/core/mask.ts";
-import { findChecks, findInstalls } from "../../src/fix/check-commands.ts";
+import { findChecks } from "../../src/fix/check-commands.ts";
 import { classify } from "../../src/fix/classification.ts";
 import { objectionToPatch, straysIn } from "../../src/fix/guards.ts";
+import { findInstalls } from "../../src/fix/install-commands.ts";
 import { snapshot } from "../support/records.ts";
 
 const stored = (bytes) => ({ bytes, text: contentOf(bytes).text });

@@ -9,7 +9,7 @@ import { summaryText } from "../../src/publish/summary-text.ts";
 import { reportedIn } from "../../src/report/findings.ts";
 import { change, fileChange, finding, review } from "../support/records.ts";
 
-const GITHUB = { ranges: true, suggestions: "range", resolve: true, maxBody: 65_536 };
+const GITHUB = { filePages: "blob", ranges: true, suggestions: "range", resolve: true, maxBody: 65_536 };
 const LEDGER = { listed: [], fixed: 0, rulings: {}, sole: null, upheld: [] };
 const [FIRST, SECOND] = ["1".repeat(40), "2".repeat(40)];
 const PATH = "src/cart.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { messageOf, PlumblineError } from "../../core/error.ts";
-import { ForgeError, failedAs } from "../../core/forge.ts";
+import { ForgeError } from "../../core/forge.ts";
 import type { Host } from "../../core/host.ts";
 import { pause } from "../../core/pause.ts";
 import type { Call, Exchange, Reply } from "./exchange.ts";
@@ -122,12 +122,6 @@ function sender(options: ApiOptions, host: Host): Api["send"] {
       }
     }
   };
-}
-
-/** For `.catch`: null where the thing is not there. */
-export function orNull(error: unknown): null {
-  if (failedAs(error, "not-found")) return null;
-  throw error;
 }
 
 /** Asks once, but does not remember a failure: a service outlives an outage. */

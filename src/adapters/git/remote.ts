@@ -1,4 +1,4 @@
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdtempDisposable, readFile, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
@@ -58,13 +58,9 @@ export async function runRemote(
   const extra = wanted && (await readFile(wanted, "utf8").catch(() => null));
   if (!extra) return run({});
   // Git's setting replaces the usual authorities, where Node's adds to them.
-  const dir = await mkdtemp(join(tmpdir(), "plumbline-ca-"));
-  try {
-    await writeFile(join(dir, "ca.pem"), [...rootCertificates, extra].join("\n"));
-    return await run({ GIT_SSL_CAINFO: join(dir, "ca.pem") });
-  } finally {
-    await rm(dir, { recursive: true, force: true });
-  }
+  await using dir = await mkdtempDisposable(join(tmpdir(), "plumbline-ca-"));
+  await writeFile(join(dir.path, "ca.pem"), [...rootCertificates, extra].join("\n"));
+  return await run({ GIT_SSL_CAINFO: join(dir.path, "ca.pem") });
 }
 
 /** The repository's remotes, with the one that pull requests go to first: `upstream` where `origin` is a fork. */

@@ -3,18 +3,7 @@ import type { Environment } from "../../core/host.ts";
 import { estimateTokens } from "../../core/tokens.ts";
 import { type Budget, duration, MAX_TIMER_MS } from "./budget.ts";
 import { asFailure, Failure } from "./failure.ts";
-import type { Call, Completion, Connect, Endpoint, ProviderName, Transport } from "./transport.ts";
-
-const PROVIDERS: Readonly<Record<ProviderName, () => Promise<{ readonly connect: Connect }>>> = {
-  openai: () => import("./providers/openai.ts"),
-  anthropic: () => import("./providers/anthropic.ts"),
-  google: () => import("./providers/google.ts"),
-  azure: () => import("./providers/azure.ts"),
-  bedrock: () => import("./providers/bedrock.ts"),
-  ollama: () => import("./providers/ollama.ts"),
-  compatible: () => import("./providers/compatible.ts"),
-  "claude-code": () => import("./providers/claude-code.ts"),
-};
+import type { Call, Completion, Endpoint, Transport } from "./transport.ts";
 
 /** Sends a request whose `estimate` is reserved in the budget. Rejects if its signal aborts, or it cannot be sent. */
 export type Exchange = (call: Call, estimate: number) => Promise<Completion | Failure>;
@@ -22,7 +11,7 @@ export type Exchange = (call: Call, estimate: number) => Promise<Completion | Fa
 export function openExchange(endpoint: Endpoint, env: Environment, budget: Budget, timeoutMs: number): Exchange {
   let transport: Promise<Transport> | undefined;
   return async (call, estimate) => {
-    transport ??= PROVIDERS[endpoint.provider]().then(({ connect }) => connect(endpoint, env));
+    transport ??= endpoint.load().then(({ connect }) => connect(endpoint, env));
     const send = await transport;
     const timeout = new AbortController();
     const timer = setTimeout(() => timeout.abort(), Math.min(timeoutMs, MAX_TIMER_MS));

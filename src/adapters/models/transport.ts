@@ -3,12 +3,10 @@ import type { Question } from "../../core/question.ts";
 
 export const HOSTED_CONTEXT = 128_000;
 
-export type ProviderName =
-  "openai" | "anthropic" | "google" | "azure" | "bedrock" | "ollama" | "compatible" | "claude-code";
-
 /** A model that the operator named, and where it is. */
 export interface Endpoint {
-  readonly provider: ProviderName;
+  readonly provider: string;
+  readonly load: () => Promise<{ readonly connect: (endpoint: Endpoint, env: Environment) => Transport }>;
   /** Its name in reports and messages. */
   readonly label: string;
   /** Its name on the wire. */
@@ -70,5 +68,3 @@ export interface Completion {
 
 /** Sends one request, with no retry. */
 export type Transport = (call: Call) => Promise<Completion>;
-
-export type Connect = (endpoint: Endpoint, env: Environment) => Transport;

@@ -1,5 +1,6 @@
 import { type Context, Hono } from "hono";
 import * as z from "zod";
+import { forgeKind } from "../../core/review.ts";
 import { amendFinding } from "../learning/outcomes.ts";
 import type { ProposalRow } from "../store/schema.ts";
 import type { Store } from "../store/store.ts";
@@ -7,7 +8,7 @@ import { type Dashboard, fieldsOf, problem, returnTo } from "./request.tsx";
 
 const named = z.object({ id: z.string().min(1) });
 const marked = named.extend({
-  forge: z.enum(["github", "gitlab", "gitea"]),
+  forge: forgeKind,
   repository: z.string(),
   number: z.coerce.number().pipe(z.int32()),
   label: z.enum(["right", "wrong", "none"]),

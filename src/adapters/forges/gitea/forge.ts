@@ -3,9 +3,9 @@ import type { Forge } from "../../../core/forge.ts";
 import type { Host } from "../../../core/host.ts";
 import { createApi, remembered } from "../api.ts";
 import { jsonExchange } from "../exchange.ts";
-import { cut, gitAccessOf, latestStatuses, text } from "../fields.ts";
-import { commentsPath, pullPath, repositoryPath } from "../repos-paths.ts";
-import { account, comment, commentOf, pull, pullRequestOf, status } from "./records.ts";
+import { cut, gitAccessOf, latestStatuses } from "../fields.ts";
+import { pullPath, repositoryPath, reposRoutes } from "../repos-routes.ts";
+import { account, pull, pullRequestOf, status } from "./records.ts";
 import { giteaThreads } from "./threads.ts";
 import { canWrite } from "./write-access.ts";
 
@@ -42,8 +42,10 @@ export function connectGitea(url: string, token: string | null, host: Host): For
     kind: "gitea",
     url,
     self,
+    ...reposRoutes(() => api, account),
     ...giteaThreads(api, self, since),
     capabilities: async () => ({
+      filePages: "src/commit",
       ranges: false,
       suggestions: "none",
       resolve: await since(26),
@@ -59,23 +61,13 @@ export function connectGitea(url: string, token: string | null, host: Host): For
     repositories: async () =>
       (await api.list("/user/repos", repositoryRecord)).filter((each) => !each.archived).map((each) => each.full_name),
     gitAccess: async (repository) => gitAccessOf(url, repository, "plumbline", token),
-    async isProtected(repository, branch) {
-      const path = `${repositoryPath(repository)}/branches/${encodeURIComponent(branch)}`;
-      return (await api.get(path, z.object({ protected: z.boolean() }))).protected;
-    },
-    issue: async (repository, number) =>
-      api.get(`${repositoryPath(repository)}/issues/${number}`, z.object({ title: z.string(), body: text })),
+
     pullRequest: async (id) => pullRequestOf(url, await api.get(pullPath(id), pull)),
     openPullRequests: async (repository) =>
       (await api.list(`${repositoryPath(repository)}/pulls?state=open&sort=oldest`, pull)).map((each) =>
         pullRequestOf(url, each),
       ),
-    comments: async (id) => (await api.list(commentsPath(id), comment)).sort((a, b) => a.id - b.id).map(commentOf),
-    comment: async (id, body) =>
-      commentOf(api.parse(comment, (await api.send("POST", commentsPath(id), { body })).data, false)),
-    async editComment(id, commentId, body) {
-      await api.send("PATCH", `${repositoryPath(id.repository)}/issues/comments/${Number(commentId)}`, { body });
-    },
+
     async setStatus(repository, sha, { name, state, description, url: target }) {
       await api.send("POST", `${repositoryPath(repository)}/statuses/${encodeURIComponent(sha)}`, {
         context: name,

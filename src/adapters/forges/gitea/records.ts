@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Account, Comment, PullRequest } from "../../../core/forge.ts";
+import type { Account, PullRequest } from "../../../core/forge.ts";
 import { GHOST, sha, text, time } from "../fields.ts";
 
 const ACTIONS_USER = -2;
@@ -8,12 +8,6 @@ export const account = z
   .object({ id: z.int(), login: z.string() })
   .nullish()
   .transform((user): Account => (user ? { login: user.login, bot: user.id === ACTIONS_USER } : GHOST));
-
-export const comment = z.object({ id: z.int(), user: account, body: text, html_url: text, created_at: time });
-
-export function commentOf({ id, user, body, html_url, created_at }: z.infer<typeof comment>): Comment {
-  return { id: String(id), author: user, body, url: html_url, createdAt: created_at };
-}
 
 export const pull = z.object({
   id: z.int(),

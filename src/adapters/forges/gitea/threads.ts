@@ -13,8 +13,8 @@ import {
 import type { Api } from "../api.ts";
 import { asBadAnchor, assertOurLeftovers } from "../failure.ts";
 import { GHOST, text, votes } from "../fields.ts";
-import { pullPath, repositoryPath } from "../repos-paths.ts";
-import { account, comment, commentOf } from "./records.ts";
+import { commentFields, commentOf, pullPath, repositoryPath } from "../repos-routes.ts";
+import { account } from "./records.ts";
 
 const review = z.object({
   id: z.int(),
@@ -24,7 +24,8 @@ const review = z.object({
   commit_id: text,
   comments_count: z.int(),
 });
-const inline = comment.extend({
+const inline = commentFields.extend({
+  user: account,
   path: z.string(),
   position: z.int(),
   original_position: z.int(),

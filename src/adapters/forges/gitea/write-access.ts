@@ -2,7 +2,7 @@ import * as z from "zod";
 import { failedAs, sameAccount } from "../../../core/forge.ts";
 import type { Host } from "../../../core/host.ts";
 import type { Api } from "../api.ts";
-import { repositoryPath } from "../repos-paths.ts";
+import { repositoryPath } from "../repos-routes.ts";
 import { account } from "./records.ts";
 
 const WRITES = new Set(["write", "admin", "owner"]);

@@ -7,7 +7,7 @@ import { messageOf, PlumblineError } from "../../../core/error.ts";
 import type { Host } from "../../../core/host.ts";
 import { type Api, remembered } from "../api.ts";
 import { time } from "../fields.ts";
-import { repositoryPath } from "../repos-paths.ts";
+import { repositoryPath } from "../repos-routes.ts";
 import { clients } from "./client.ts";
 import type { AppCredentials, Identity } from "./credentials.ts";
 import { botAccount, repositoryRecord } from "./records.ts";

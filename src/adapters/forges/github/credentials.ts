@@ -3,7 +3,7 @@ import { type Account, failedAs } from "../../../core/forge.ts";
 import type { Host } from "../../../core/host.ts";
 import { isForkJob } from "../actions-job.ts";
 import type { Api } from "../api.ts";
-import { repositoryPath } from "../repos-paths.ts";
+import { repositoryPath } from "../repos-routes.ts";
 import { clients, graphqlAt } from "./client.ts";
 import { account, botAccount, repositoryRecord } from "./records.ts";
 

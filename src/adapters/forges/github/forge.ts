@@ -1,12 +1,13 @@
 import * as z from "zod";
-import type { Forge, PullRequestId } from "../../../core/forge.ts";
+import type { Forge } from "../../../core/forge.ts";
+import { fallback } from "../../../core/forge.ts";
 import type { Host } from "../../../core/host.ts";
-import { orNull, remembered } from "../api.ts";
-import { cut, gitAccessOf, latestStatuses, text } from "../fields.ts";
-import { commentsPath, pullPath, repositoryPath } from "../repos-paths.ts";
+import { remembered } from "../api.ts";
+import { cut, gitAccessOf, latestStatuses } from "../fields.ts";
+import { pullPath, repositoryPath, reposRoutes } from "../repos-routes.ts";
 import { graphqlAt } from "./client.ts";
 import { type GitHubCredentials, tokenIdentity } from "./credentials.ts";
-import { checkRun, comment, pull, pullRequestOf, status } from "./records.ts";
+import { account, checkRun, pull, pullRequestOf, status } from "./records.ts";
 import { postPastPending, postReview } from "./reviews.ts";
 import { readThreads } from "./threads.ts";
 
@@ -26,18 +27,13 @@ export async function connectGitHub(
       : await (await import("./app.ts")).appIdentity(apiUrl, credentials, host);
   const { api } = identity;
   const graphql = graphqlAt(apiUrl);
-  const edit = async (id: PullRequestId, kind: "issues" | "pulls", commentId: string, body: string): Promise<void> => {
-    await api(id.repository).send(
-      "PATCH",
-      `${repositoryPath(id.repository)}/${kind}/comments/${encodeURIComponent(commentId)}`,
-      { body },
-    );
-  };
 
   return {
     kind: "github",
     url,
+    ...reposRoutes(api, account),
     capabilities: async () => ({
+      filePages: "blob",
       ranges: true,
       suggestions: "range",
       resolve: true,
@@ -49,35 +45,25 @@ export async function connectGitHub(
       const path = `${repositoryPath(repository)}/collaborators/${encodeURIComponent(login)}/permission`;
       const role = await api(repository)
         .get(path, z.object({ permission: z.string() }))
-        .catch(orNull);
+        .catch(fallback(null, "not-found"));
       return role?.permission === "admin" || role?.permission === "write";
     },
     repositories: async () =>
       (await identity.repositories()).filter((each) => !each.archived).map((each) => each.full_name),
     gitAccess: async (repository) => gitAccessOf(url, repository, "x-access-token", await identity.token(repository)),
-    async isProtected(repository, branch) {
-      const path = `${repositoryPath(repository)}/branches/${encodeURIComponent(branch)}`;
-      return (await api(repository).get(path, z.object({ protected: z.boolean() }))).protected;
-    },
-    issue: async (repository, number) =>
-      api(repository).get(
-        `${repositoryPath(repository)}/issues/${number}`,
-        z.object({ title: z.string(), body: text }),
-      ),
+
     pullRequest: async (id) => pullRequestOf(url, await api(id.repository).get(pullPath(id), pull)),
     async openPullRequests(repository) {
       const found = await api(repository).list(`${repositoryPath(repository)}/pulls?state=open&direction=asc`, pull);
       return found.map((each) => pullRequestOf(url, each));
     },
-    comments: async (id) => api(id.repository).list(commentsPath(id), comment),
-    async comment(id, body) {
-      const client = api(id.repository);
-      return client.parse(comment, (await client.send("POST", commentsPath(id), { body })).data, false);
-    },
-    editComment: (id, commentId, body) => edit(id, "issues", commentId, body),
+
     threads: (id, options) => readThreads(api(id.repository), graphql, id, options?.reactions ?? false),
     review: async (id, review) => postReview(api(id.repository), pullPath(id), review),
-    editThreadComment: (id, _thread, commentId, body) => edit(id, "pulls", commentId, body),
+    async editThreadComment({ repository }, _thread, commentId, body) {
+      const path = `${repositoryPath(repository)}/pulls/comments/${encodeURIComponent(commentId)}`;
+      await api(repository).send("PATCH", path, { body });
+    },
     reply: async (id, thread, body) =>
       postPastPending(
         api(id.repository),

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Account, Comment, CommitStatus, PullRequest } from "../../../core/forge.ts";
+import type { Account, CommitStatus, PullRequest } from "../../../core/forge.ts";
 import { GHOST, sha, text, time } from "../fields.ts";
 
 /** GraphQL leaves the suffix off, which would let a person with the same name pass for the App. */
@@ -21,18 +21,6 @@ export const repositoryRecord = z.object({
   private: z.boolean(),
   archived: z.boolean(),
 });
-
-export const comment = z
-  .object({ id: z.int(), user: account, body: text, html_url: z.string(), created_at: time })
-  .transform(
-    (raw): Comment => ({
-      id: String(raw.id),
-      author: raw.user,
-      body: raw.body,
-      url: raw.html_url,
-      createdAt: raw.created_at,
-    }),
-  );
 
 const repo = z.object({ id: z.int(), full_name: z.string() });
 

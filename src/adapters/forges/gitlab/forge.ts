@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { type Forge, failedAs, type PullRequestId, sameAccount } from "../../../core/forge.ts";
+import { type Forge, failedAs, fallback, type PullRequestId, sameAccount } from "../../../core/forge.ts";
 import type { Host } from "../../../core/host.ts";
 import { pause } from "../../../core/pause.ts";
-import { createApi, orNull, remembered } from "../api.ts";
+import { createApi, remembered } from "../api.ts";
 import { jsonExchange } from "../exchange.ts";
 import { cut, gitAccessOf, latestStatuses, text } from "../fields.ts";
 import { gitlabDiscussions } from "./discussions.ts";
@@ -64,6 +64,7 @@ export function connectGitLab(url: string, given: string | null, host: Host): Fo
     url,
     ...gitlabDiscussions(api, url, readRequest),
     capabilities: async () => ({
+      filePages: "-/blob",
       ranges: true,
       suggestions: "offset",
       resolve: true,
@@ -78,15 +79,14 @@ export function connectGitLab(url: string, given: string | null, host: Host): Fo
       // Old servers lack this route, and it turns down OAuth tokens.
       const own = await api
         .get("/personal_access_tokens/self", z.object({ scopes: z.array(z.string()) }))
-        .catch((error: unknown) => {
-          if (failedAs(error, "not-found", "rejected", "refused", "unauthorized")) return null;
-          throw error;
-        });
+        .catch(fallback(null, "not-found", "rejected", "refused", "unauthorized"));
       return own && !own.scopes.includes("api") ? "GITLAB_TOKEN lacks the api scope" : null;
     },
     async canWrite(repository, login) {
       const [user] = await api.get(`/users?username=${encodeURIComponent(login)}`, z.array(z.object({ id: z.int() })));
-      const found = user && (await api.get(`${projectPath(repository)}/members/all/${user.id}`, member).catch(orNull));
+      const found =
+        user &&
+        (await api.get(`${projectPath(repository)}/members/all/${user.id}`, member).catch(fallback(null, "not-found")));
       return (
         !!found &&
         sameAccount({ login }, { login: found.username }) &&

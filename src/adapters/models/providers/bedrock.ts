@@ -1,8 +1,8 @@
 import { createAmazonBedrock } from "@ai-sdk/amazon-bedrock";
 import type { Environment } from "../../../core/host.ts";
-import { awsRegion } from "../endpoints.ts";
 import { generate, modelFetch } from "../sdk.ts";
 import type { Endpoint, Transport } from "../transport.ts";
+import { awsRegion } from "../variables.ts";
 
 export function connect({ url, key, model }: Endpoint, env: Environment): Transport {
   // Strings, even empty ones, keep the SDK from looking in the process's own environment.

@@ -1,4 +1,4 @@
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, mkdtempDisposable, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Environment } from "../../../core/host.ts";
@@ -8,12 +8,8 @@ import type { Call, Completion, Endpoint, Transport } from "../transport.ts";
 
 export function connect({ model }: Endpoint, env: Environment): Transport {
   return async (call) => {
-    const dir = await mkdtemp(join(env.TMPDIR || tmpdir(), "plumbline-claude-"));
-    try {
-      return await complete(call, model, dir, env);
-    } finally {
-      await rm(dir, { recursive: true, force: true });
-    }
+    await using dir = await mkdtempDisposable(join(env.TMPDIR || tmpdir(), "plumbline-claude-"));
+    return await complete(call, model, dir.path, env);
   };
 }
 
