@@ -50,7 +50,7 @@ export async function openBench(ground: Groundwork, options: FixOptions, host: H
   const masker = createMasker(subject.change, host.env);
   const hidden = new Set([...untracked].filter((path) => !isSourceCode(path)));
   const checker = await openChecker({ ...ground, masker }, options, host);
-  const files = fixFiles(drafts, masker, ground.scratch, hidden);
+  const files = fixFiles(drafts, masker, ground.scratch, hidden, policy.excluded);
 
   /** The whole change, as it would be with the fix: the patch alone would hide what it does to the rest. */
   async function subjectAt(tree: string): Promise<Subject> {

@@ -22,8 +22,17 @@ export interface FixFiles extends Pick<Bench, "read" | "edit" | "apply"> {
 
 const DIFF = ["diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv"];
 
-/** Files as fixers see them, and the way back from that to their bytes. Fixers never see the `hidden` paths. */
-export function fixFiles(drafts: Drafts, masker: Masker, scratch: string, hidden: ReadonlySet<string>): FixFiles {
+/**
+ * Files as fixers see them, and the way back from that to their bytes. The `hidden` paths are never read, and the
+ * `excluded` ones only to apply a rule's own suggestion.
+ */
+export function fixFiles(
+  drafts: Drafts,
+  masker: Masker,
+  scratch: string,
+  hidden: ReadonlySet<string>,
+  excluded: (path: string) => boolean,
+): FixFiles {
   const { git, readObject } = drafts.repository;
   /** By path and blob, the masked text; null if it has no secret, so that a large repository is not held in memory. */
   const masks = new Map<string, string | null>();
@@ -74,7 +83,8 @@ export function fixFiles(drafts: Drafts, masker: Masker, scratch: string, hidden
       const files = await drafts.files(tree);
       const shown = async (path: string): Promise<string | null> => {
         const entry = files.get(path);
-        if (!entry || !isRegular(entry.mode) || (isAgentSettings(path) && !about.includes(path))) return null;
+        if (!entry || !isRegular(entry.mode) || excluded(path)) return null;
+        if (isAgentSettings(path) && !about.includes(path)) return null;
         return (await stored(path, entry.id))?.text ?? null;
       };
       await folder.fill(files, shown);

@@ -80,7 +80,11 @@ async function writtenPatch(
 
 /** Gets a patch for a batch. Each target that it does not claim has its verdict in the tally. */
 export async function propose(bench: Bench, tree: string, batch: Batch, tally: Tally): Promise<Patch | null> {
-  const { targets } = batch;
+  // A rule's own suggestion may edit an excluded file, but no fixer is shown one.
+  const barred = batch.suggested ? [] : batch.targets.filter((target) => pathsOf(target).some(bench.policy.excluded));
+  for (const { id } of barred) tally.verdicts.set(id, left("private-file"));
+  const targets = batch.targets.filter((target) => !barred.includes(target));
+  if (targets.length === 0) return null;
   const remit = {
     paths: targets.flatMap(pathsOf),
     text: targets.flatMap(({ title, finding, conversation }) => [title, finding?.detail, conversation]).join("\n"),

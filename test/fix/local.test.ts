@@ -19,6 +19,17 @@ function project(work, base = {}) {
 
 const BOTH = { "src/a.js": EVAL, "src/b.js": ALERT };
 
+test("no fixer is shown an excluded file, even when a rule's suggestion for it fails", async () => {
+  const settings = `settings: {exclude: [src/private], checks: ["! grep -r let src"]}`;
+  const base = rules()[".review-rules.yaml"].replace(/.*/, settings).replace("let}", "let}, {type: block}");
+  const work = { "src/a.js": EVAL, "src/private/b.js": "var a = 1;\nconst margin = 42;\n" };
+  const repo = project(work, { ".review-rules.yaml": base, "src/private/c.js": "const margin = 42;\n" });
+  const fixer = agent(`find . -type f >> $notes/files\n${MEND}`);
+  expect(statesIn(await repo.fix(fixer))).toEqual(["src/a.js fixed", "src/private/b.js left private-file"]);
+  expect(fixer.note("files")).toContain("src/a.js");
+  expect(fixer.note("files") + fixer.prompts().join()).not.toContain("src/private");
+});
+
 describe("the command", () => {
   test("fixes P0 and P1 in the working tree, shows the diff, and leaves git's own state alone", async () => {
     const repo = project({ ...BOTH, "src/c.js": "var a = 1; // TODO\n" });
