@@ -24,7 +24,8 @@ type Options = ModelOptions & { readonly rules?: string };
 /** A plain string is the detail of a part that works. */
 type Probe = (options: Options, host: Host) => Promise<string | { readonly off: string; readonly advice: string }>;
 
-const OLDEST_GIT = "2.30";
+/** An older one takes no settings from the environment, which is how it gets a forge's token. */
+const OLDEST_GIT = "2.31";
 
 const PROBES: Readonly<Record<string, Probe>> = {
   async git(_, host) {
