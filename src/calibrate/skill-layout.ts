@@ -48,11 +48,9 @@ export function reachOf({ scope, languages }: { scope: readonly string[]; langua
 }
 
 function referencesFor(rules: readonly Rule[]): Reference[] {
-  const groups = new Map<string, Rule[]>();
-  for (const rule of rules) {
-    const reach = reachOf({ scope: rule.scope, languages: rule.languages.map(({ name }) => name) });
-    if (!groups.get(reach)?.push(rule)) groups.set(reach, [rule]);
-  }
+  const groups = Map.groupBy(rules, ({ scope, languages }) =>
+    reachOf({ scope, languages: languages.map(({ name }) => name) }),
+  );
   const all = [...groups].map(([reach, some]): Reference => {
     const words = reach.toLowerCase().match(/[a-z0-9]+/g) ?? ["any", "file"];
     const name = `${words.join("-").slice(0, 40)}-${digest(reach, 6)}`.replace(/^-|-(?=-)/g, "");

@@ -66,8 +66,7 @@ export async function validate(bench: Bench, paths: readonly string[] | null, de
   const warnings: Problem[] = [];
   const coverage = new Map<Rule["covers"], readonly string[]>();
   for (const rule of own) {
-    const covered = coverage.get(rule.covers) ?? paths?.filter((path) => rule.covers(path)) ?? [];
-    coverage.set(rule.covers, covered);
+    const covered = coverage.getOrInsertComputed(rule.covers, () => paths?.filter((path) => rule.covers(path)) ?? []);
     await checkPatterns(rule).then(
       () => warnings.push(...blindSpots(rule, covered, bench)),
       (error: unknown) => errors.push(problemOf(error)),

@@ -39,23 +39,9 @@ export function addFixFlags(command: Command): Command {
 }
 
 export function fixOptionsOf(flags: FixFlags): FixerOptions {
-  const { agent, agentCommand, agentModel, agentEnv, rounds, parallel, install, agentSandbox, allowUnchecked } = flags;
-  const renamed = {
-    agentTimeoutMs: flags.agentTimeout,
-    checkTimeoutMs: flags.checkTimeout,
-    checks: flags.check,
-    bots: flags.bot,
-  };
-  return {
-    agent,
-    agentCommand,
-    agentModel,
-    agentEnv,
-    rounds,
-    parallel,
-    install,
-    agentSandbox,
-    allowUnchecked,
-    ...renamed,
-  };
+  const { agent, agentCommand, agentModel, agentEnv, agentSandbox, agentTimeout } = flags;
+  const { rounds, parallel, bot, check, checkTimeout, install, allowUnchecked } = flags;
+  const fixer = { agent, agentCommand, agentModel, agentEnv, agentSandbox, agentTimeoutMs: agentTimeout };
+  const checks = { checks: check, checkTimeoutMs: checkTimeout, install, allowUnchecked };
+  return { ...fixer, ...checks, rounds, parallel, bots: bot };
 }

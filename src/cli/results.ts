@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Usage } from "../core/review.ts";
 import { counted } from "../report/coverage.ts";
+import { jsonText } from "../report/json.ts";
 import { printable, widthOf } from "../report/terminal.ts";
 import type { Terminal } from "./terminal.ts";
 import { oneOf } from "./values.ts";
@@ -15,8 +16,7 @@ export function addFormatFlag(command: Command): Command {
 
 /** Prints a result as JSON, or as its lines, in which nothing can drive the terminal. */
 export function printResult(result: unknown, lines: readonly string[], flags: FormatFlag, terminal: Terminal): void {
-  const text = flags.format === "json" ? JSON.stringify(result, null, 2) : lines.map(printable).join("\n");
-  terminal.print(`${text}\n`);
+  terminal.print(flags.format === "json" ? jsonText(result) : `${lines.map(printable).join("\n")}\n`);
 }
 
 /** Lines whose cells stand in columns. */

@@ -2,11 +2,12 @@ import * as z from "zod";
 import { PlumblineError } from "../../core/error.ts";
 import { jsonIn } from "../../core/json.ts";
 import { PRIORITIES } from "../../core/priority.ts";
+import { reviewSchema } from "../../core/review.ts";
 import { issuesOf } from "./cases.ts";
 
 const count = z.int().min(0);
 const place = { path: z.string().nullable(), line: z.int().nullable() };
-const usage = z.object({ requests: count, promptTokens: count, replyTokens: count, cacheHits: count });
+const { usage } = reviewSchema.shape;
 
 const labelResult = z.object({
   ...place,

@@ -76,9 +76,9 @@ export function scoresOf({ cases }: Run): {
   total: Score;
   benchmarks: (Score & { readonly benchmark: string | null })[];
 } {
-  const benchmarks = [...new Set(cases.map(({ benchmark }) => benchmark))].map((benchmark) => ({
+  const benchmarks = [...Map.groupBy(cases, ({ benchmark }) => benchmark)].map(([benchmark, some]) => ({
     benchmark,
-    ...scoreOf(cases.filter((each) => each.benchmark === benchmark)),
+    ...scoreOf(some),
   }));
   return { total: scoreOf(cases), benchmarks };
 }

@@ -7,6 +7,7 @@ import { compareRuns, scoresOf } from "../../calibrate/eval/scores.ts";
 import { PlumblineError } from "../../core/error.ts";
 import type { Host } from "../../core/host.ts";
 import { didYouMean } from "../../policy/spelling.ts";
+import { jsonText } from "../../report/json.ts";
 import { comparisonLines, runLines } from "../eval-text.ts";
 import { deliver } from "../output.ts";
 import type { Define } from "../program.ts";
@@ -64,7 +65,7 @@ async function runCases(text: string, path: string, flags: Flags, terminal: Term
   const { evaluate } = await import("../../app/eval.ts");
   let last: Run | undefined;
   for await (last of evaluate(cases, options, host)) {
-    if (output !== undefined) await deliver(`${JSON.stringify(withScores(last), null, 2)}\n`, output, terminal);
+    if (output !== undefined) await deliver(jsonText(withScores(last)), output, terminal);
   }
   return last as Run;
 }

@@ -2,6 +2,7 @@ import { Option } from "commander";
 import { FIX_DEFAULTS } from "../../app/fix-options.ts";
 import { PlumblineError } from "../../core/error.ts";
 import { type FixReport, reportText } from "../../fix/report.ts";
+import { jsonText } from "../../report/json.ts";
 import { printable } from "../../report/terminal.ts";
 import { addFixFlags, type FixFlags, fixOptionsOf } from "../fix-flags.ts";
 import { exitCodeOf } from "../output.ts";
@@ -28,12 +29,10 @@ Examples:
   plumbline fix --pr 12 --agent codex --wait-ci
   plumbline fix --pr 12 --list`;
 
-const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
-
 function show(report: FixReport, flags: Flags, terminal: Terminal): void {
   // A file or a pipe gets the patch exactly, for `git apply`.
   const patch = process.stdout.isTTY ? report.patch.split(/\r?\n/).map(printable).join("\n") : report.patch;
-  if (flags.format === "json") terminal.print(json(report));
+  if (flags.format === "json") terminal.print(jsonText(report));
   else if (flags.dryRun) {
     terminal.print(patch);
     terminal.warn(reportText(report).trimEnd());
@@ -88,7 +87,7 @@ export const define: Define = (command, terminal) => {
         );
         if (flags.list)
           return terminal.print(
-            json(await (await import("../../app/fix-threads.ts")).listThreads(opened, options, host)),
+            jsonText(await (await import("../../app/fix-threads.ts")).listThreads(opened, options, host)),
           );
         report = await (await import("../../app/fix-pull-request.ts")).fixPullRequest(opened, options, host);
       } else if (flags.list || waitCiMs) {

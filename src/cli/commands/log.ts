@@ -1,6 +1,7 @@
 import { type LogEntry, listReviews, loggedReview } from "../../app/review-log.ts";
 import { PlumblineError } from "../../core/error.ts";
 import { FORMATS, type Format, render } from "../../report/formats.ts";
+import { jsonText } from "../../report/json.ts";
 import { printable } from "../../report/terminal.ts";
 import type { Define } from "../program.ts";
 import { count, oneOf } from "../values.ts";
@@ -43,7 +44,7 @@ export const define: Define = (command, terminal) => {
       }
       const directory = all ? null : await (await import("../../app/mcp-case.ts")).homeOf(host);
       const entries = await listReviews(directory, limit, host.env);
-      if (format === "json") return terminal.print(`${JSON.stringify(entries, null, 2)}\n`);
+      if (format === "json") return terminal.print(jsonText(entries));
       if (entries.length === 0) terminal.warn(`No review is logged${all ? "" : " for this repository"}.`);
       terminal.print(entries.map((entry) => row(entry, all)).join(""));
     });

@@ -20,10 +20,9 @@ function costLine({ cost, commits }: BacktestReport): string {
 }
 
 function skippedLines(skipped: BacktestReport["skipped"]): string[] {
-  return [...new Set(skipped.map(({ reason }) => reason))].map((reason) => {
-    const alike = skipped.filter((each) => each.reason === reason);
-    return `${counted(alike.length, "commit")}, the newest ${alike[0]?.commit.slice(0, 10)}: ${reason}`;
-  });
+  return [...Map.groupBy(skipped, ({ reason }) => reason)].map(
+    ([reason, alike]) => `${counted(alike.length, "commit")}, the newest ${alike[0]?.commit.slice(0, 10)}: ${reason}`,
+  );
 }
 
 function backtestLines(report: BacktestReport): string[] {

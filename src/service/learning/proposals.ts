@@ -7,6 +7,7 @@ import type { Policy } from "../../policy/policy.ts";
 import type { Rule } from "../../policy/rule.ts";
 import { scopeOf } from "../../policy/scope.ts";
 import { oneLine } from "../../report/findings.ts";
+import { DAY_MS } from "../settings.ts";
 import type { ProposalRow } from "../store/schema.ts";
 import type { Database } from "../store/store.ts";
 import { judgementOf, SIGNALS } from "./acceptance.ts";
@@ -17,7 +18,7 @@ import { isApplied, patchFor, type Rulebook } from "./patch.ts";
 const ALARMS_READ = 200;
 const EXAMPLES_A_RULE = 3;
 /** An alarm that gives no example is tried again at each review, but not for ever. */
-const FRESH_MS = 14 * 86_400_000;
+const FRESH_MS = 14 * DAY_MS;
 
 export type Home = Pick<ProposalRow, "forge" | "repository">;
 
