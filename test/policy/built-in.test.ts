@@ -1,7 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { review } from "../../src/index.ts";
 import { BUILT_IN } from "../../src/policy/built-in.ts";
+import { translatedRule } from "../../src/policy/built-in-translations.ts";
 import { policyFromText } from "../../src/policy/policy.ts";
+import { repository } from "../support/repository.ts";
 
 const page = readFileSync("docs/built-in-rules.md", "utf8");
 const advisory = BUILT_IN.filter(({ written }) => !written.actions.some(({ type }) => type === "block"));
@@ -24,4 +27,25 @@ test("the page's settings do what their comments say", async () => {
   expect(["breakpoint", "debug-output", "sql-from-strings", "query-in-loop"].every(named)).toBe(true);
   expect(named("focused-test").priority).toBe("P0");
   expect(named("unsafe-eval").shadow).toBe(true);
+});
+
+test.each(["zh-CN", "ja"])("every built-in rule is worded in %s, with the same variables", async (language) => {
+  const { rules } = await policyFromText(
+    `settings: { packs: [${[...new Set(BUILT_IN.flatMap(({ pack }) => pack ?? []))]}] }`,
+  );
+  const variables = (rule) => JSON.stringify(rule.actions).match(/\{\{\w+\}\}/g);
+  expect(rules).toHaveLength(BUILT_IN.length);
+  for (const rule of rules) {
+    expect(translatedRule(rule, language).name).not.toBe(rule.name);
+    expect(variables(translatedRule(rule, language))).toEqual(variables(rule));
+  }
+
+  const repo = repository({ "a.js": "" });
+  repo.write({ "a.js": "debugger;\n" });
+  const [english, translated] = await Promise.all(
+    ["en", language].map((language) => review({ cwd: repo.dir, env: repo.env, language })),
+  );
+  expect(translated.suggestions).toMatchObject([
+    { id: english.suggestions[0].id, detail: expect.stringMatching(/。$/) },
+  ]);
 });

@@ -3,6 +3,7 @@ import type { FileChange } from "../../core/change.ts";
 import { joinOutcomes, type Outcome } from "../../core/outcome.ts";
 import type { Steps } from "../../core/question.ts";
 import { isRulesFile } from "../../policy/policy.ts";
+import type { Rule } from "../../policy/rule.ts";
 import { TOO_LARGE_TO_PARSE } from "../../syntax/parse.ts";
 import { keptFromModel } from "../selection.ts";
 import { actionSteps, type Case, type Result } from "./actions.ts";
@@ -24,6 +25,12 @@ function policyNotices({ subject, policy }: RuleInput): string[] {
     ? "This review used the base's rules; the edit takes effect once it is merged."
     : "This review used the file given to --rules.";
   return [...policy.notices, ...(edited.length > 0 ? [`The change edits ${edited.join(", ")}. ${used}`] : [])];
+}
+
+async function wordedRules({ policy, language }: RuleInput): Promise<readonly Rule[]> {
+  if (language === "en") return policy.rules;
+  const { translatedRule } = await import("../../policy/built-in-translations.ts");
+  return policy.rules.map((rule) => translatedRule(rule, language));
 }
 
 async function soundAmong(results: readonly Result[]): Promise<Set<Rewrite>> {
@@ -70,7 +77,7 @@ export async function* ruleSteps(input: RuleInput): Steps<Outcome> {
   };
 
   const sees = visibility(change.files, policy.excluded, guarded);
-  const { hits, blindSpots, unparsed } = await matchRules(policy.rules, change.files, sees);
+  const { hits, blindSpots, unparsed } = await matchRules(await wordedRules(input), change.files, sees);
   for (const { rule, file } of unparsed) run.shortfalls.add(rule, "did not run", TOO_LARGE_TO_PARSE, file.path);
   const checklists = policy.rules
     .filter(({ triggers }) => triggers.length === 0)
