@@ -56,6 +56,13 @@ export async function testRules(
   if (names.length === 0 && !options.builtIn && policy.files.length === 0) throw noRulesFile(policy);
   const chosen = await chooseRules([...names, ...(options.builtIn ? ["builtin/*"] : [])], policy);
   const rules = [...(names.length > 0 ? [] : policy.rules.filter(({ builtIn }) => !builtIn)), ...chosen];
+  if (names.length > 0 && rules.every(({ examples }) => examples.flagged.length + examples.allowed.length === 0)) {
+    const ids = rules.map(({ id }) => id).join(", ");
+    throw new PlumblineError(
+      `There is no example to test for ${ids}`,
+      "Add `flagged` and `allowed` code under `examples`.",
+    );
+  }
   const bench = benchOf(policy, model, host);
   host.progress(`Testing ${rules.length} rules`);
   const tests = await Promise.all(rules.map((rule) => testRule(rule, bench)));

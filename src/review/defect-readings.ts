@@ -6,6 +6,7 @@ import type { FileChange } from "../core/change.ts";
 import { touches } from "../core/lines.ts";
 import { question } from "../core/question.ts";
 import type { Assignment } from "./assignment.ts";
+import { droppedUses } from "./dropped-uses.ts";
 import { allowanceFor, EFFORTS } from "./effort.ts";
 import { fitting } from "./fitting.ts";
 import { layoutOf, type Piece, patchOf, piecesOf, printPiece, printSnippet } from "./listing.ts";
@@ -33,10 +34,11 @@ export async function defectReadings(files: readonly FileChange[], assignment: A
   const allowance = allowanceFor(effort, assignment.contextTokens);
   const changed = new Map(subject.change.files.map((file) => [file.path, file]));
   const read = new Set(files);
-  const [related, cycles, links, purpose, pieces, otherFiles] = await Promise.all([
+  const [related, cycles, links, dropped, purpose, pieces, otherFiles] = await Promise.all([
     allowance.related > 0 ? relatedCode(files, subject, { skip }) : [],
     importCycles(files, subject),
     referencesBetween(files),
+    droppedUses(files),
     purposeOf(subject.change, assignment.context, masker, allowance.overview * 0.7),
     Promise.all(files.map((file) => piecesOf(file, allowance.listing, effort.margin))),
     fileLister(
@@ -82,7 +84,7 @@ export async function defectReadings(files: readonly FileChange[], assignment: A
       assignment.effort,
       standing,
       batch.map(patchOf),
-      relatedEdits.map(({ text }) => text),
+      [...relatedEdits.map(({ text }) => text), ...dropped(own)],
       closed,
       reported.key,
     ];

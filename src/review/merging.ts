@@ -12,6 +12,8 @@ export interface Synthesis {
   readonly summary: string;
   /** Claims with one root cause, the best placed first. */
   readonly same: readonly (readonly Claim[])[];
+  /** Says so if findings that may repeat one another were not compared. */
+  readonly gaps?: readonly string[];
 }
 
 /** Has findings of different requests compared, since no one request saw them all. Without an answer, they stay apart. */
@@ -36,7 +38,9 @@ export async function* synthesise(accounts: readonly Account[], maxTokens: numbe
     ...fitting(lines, maxTokens),
   ].join("\n");
   const [answer] = yield [question({ purpose: "merge", system: MERGE_SYSTEM, prompt }, mergeReply)];
-  if (!answer?.ok) return apart;
+  if (!answer?.ok) {
+    return overlapping ? { ...apart, gaps: [`Findings were not checked for repeats. ${answer?.reason ?? ""}`] } : apart;
+  }
   const { summary, same } = mergeReply.parse(answer.value);
   return {
     summary: summary || apart.summary,

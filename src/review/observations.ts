@@ -42,7 +42,7 @@ export async function* observe(assignment: Assignment): Steps<Observations> {
     else for (const file of reading.files) unread.set(file.path, answer?.reason ?? "");
   }
 
-  const [rulings, { summary, same }] = yield* together(
+  const [rulings, { summary, same, gaps: unmerged = [] }] = yield* together(
     verify(
       accounts.flatMap((account) => account.claims),
       assignment,
@@ -51,7 +51,7 @@ export async function* observe(assignment: Assignment): Steps<Observations> {
   );
 
   const withheld = accounts.flatMap((account) => account.rejected);
-  const gaps: string[] = [];
+  const gaps = [...unmerged];
   const drafts = new Map<Claim, Draft>();
   for (const claim of accounts.flatMap((account) => account.claims)) {
     const ruling = rulings.get(claim);

@@ -110,6 +110,11 @@ describe("test", () => {
     expect(resultsOf(await testRules([], {}, host))).toEqual(["passed trigger"]);
   });
 
+  test("a named rule with no example does not pass for tested", async () => {
+    const { host } = withRules([{ triggers: regex("run") }]);
+    await expect(testRules(["r1"], {}, host)).rejects.toThrow("There is no example to test for r1");
+  });
+
   test("a question is tested only by a model, and is never passed without one", async () => {
     const examples = { flagged: ["run(BAD)", "run(a)"], allowed: ["run(b)", "run(BAD, 1)", "walk()"] };
     const repo = withRules([{ triggers: regex("run"), actions: ASK, examples }]);

@@ -280,6 +280,23 @@ describe("cost", () => {
     expect((await run()).usage).toMatchObject({ requests: 1, cacheHits: first.usage.requests - 1 });
   });
 
+  test("a finding goes when a push deletes the call that it is about, in another request", async () => {
+    const finds = (prompt) => (prompt.includes("### src/cart.ts") && prompt.includes("lastPrice([])") ? [claim()] : []);
+    const uses = 'import { lastPrice } from "../src/cart";\nexport const price = lastPrice([]);\n';
+    const { repo, run } = await setUp(reviewer(finds), {
+      base: { "z/use.ts": uses, "src/cart.ts": GOOD.replace("last", "lastPrice") },
+      head: { "src/cart.ts": BAD + filler("one", 220) },
+    });
+    expect((await run()).suggestions).toHaveLength(1);
+    repo.commit({ "z/use.ts": filler("two", 220) });
+    expect((await run()).suggestions).toEqual([]);
+  });
+
+  test("findings that could not be compared for repeats are all kept, and the review is partial", async () => {
+    const { run } = await setUp(reviewer(() => [claim()], { merge: () => ({}) }));
+    expect(await run({ effort: "deep" })).toMatchObject({ status: "partial", suggestions: [{ line: 2 }] });
+  });
+
   test("a hundred small files share a few requests", async () => {
     const head = Object.fromEntries(Array.from({ length: 100 }, (_, i) => [`src/f${i}.ts`, filler(`f${i}_`, 3)]));
     const { run, prompts } = await setUp(reviewer(), { head });
