@@ -132,5 +132,8 @@ export async function explainRule(
   if (lines.length > 0)
     return missed(`it matches at line ${lines.slice(0, 5).join(", ")}, but the change does not touch that`);
   const kind = file.kind === "text" ? [] : [`the file is not read as text (${file.kind})`];
-  return missed([...new Set([...kind, ...detectors.map((each) => each.miss(file, change))])].join("; "));
+  // A trigger that is written for another language says nothing, unless all of them are.
+  const sighted = detectors.filter((each) => !each.blindSpot?.(file));
+  const misses = (sighted.length > 0 ? sighted : detectors).map((each) => each.miss(file, change));
+  return missed([...new Set([...kind, ...misses])].join("; "));
 }

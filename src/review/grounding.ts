@@ -52,7 +52,9 @@ export function ground(file: FileChange, line: number, quote: string): Anchor | 
   // Removed lines come after all near lines of the new file, because a comment on them cannot carry a fix.
   const distance = (anchor: Omit<Anchor, "sure">): number => {
     const lines = Math.max(anchor.line - line, line - anchor.endLine, 0);
-    return anchor.side === "old" ? lines + NEAR + 0.5 : lines;
+    if (anchor.side === "old") return lines + NEAR + 0.5;
+    // Of two lines that are equally near, the changed one is meant.
+    return lines > 0 && !touches(file, "new", anchor) ? lines + 0.25 : lines;
   };
   const [best] = anchors.sort((a, b) => distance(a) - distance(b));
   if (!best || (squeeze(bare).length < SHORTEST_MOVABLE_QUOTE && best.line !== line)) return null;

@@ -110,6 +110,12 @@ describe("test", () => {
     expect(resultsOf(await testRules([], {}, host))).toEqual(["passed trigger"]);
   });
 
+  test("a trigger for another language is not blamed for a miss", async () => {
+    const triggers = [...ast("defer $F()"), ...ast("run($A)")];
+    const { host } = withRules([{ triggers, examples: { flagged: [{ path: "a.py", code: "walk(1)" }] } }]);
+    expect((await testRules([], {}, host)).rules[0].examples[0].reason).toBe("its pattern matches no added code");
+  });
+
   test("a named rule with no example does not pass for tested", async () => {
     const { host } = withRules([{ triggers: regex("run") }]);
     await expect(testRules(["r1"], {}, host)).rejects.toThrow("There is no example to test for r1");

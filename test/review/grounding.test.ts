@@ -15,6 +15,11 @@ describe("grounding", () => {
     expect(ground(twice, 30, "return null;")).toEqual({ side: "new", line: 31, endLine: 31, sure: true });
   });
 
+  test("of two that are equally near, the changed one is meant", () => {
+    const file = fileChange("a.ts", numbered(9, { 4: "save(a);" }), numbered(9, { 4: "save(a);", 6: "save(a);" }));
+    expect(ground(file, 5, "save(a)")).toMatchObject({ line: 6 });
+  });
+
   test("a repeated quote far from the stated line is not sure", () => {
     expect(ground(twice, 20, "return null;")).toMatchObject({ sure: false });
   });
