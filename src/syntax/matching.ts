@@ -38,12 +38,16 @@ function isWithinFunction(source: Source, span: Span): boolean {
   return around !== undefined && encloses(around, span) && !encloses(span, around);
 }
 
-function matchOf(source: Source, pattern: Pattern, node: SgNode): Match {
-  const span = spanOf(node);
+function capturesOf(source: Source, pattern: Pattern, node: SgNode): Match["captures"] {
+  return Object.fromEntries(pattern.captures.map((name) => [name, captureOf(source, node, name)]));
+}
+
+/** It is not given the node, which its getter would keep alive, and the whole tree with it. */
+function matchOf(source: Source, span: Span, captures: Match["captures"]): Match {
   return {
     ...span,
     text: source.text.slice(span.start, span.end),
-    captures: Object.fromEntries(pattern.captures.map((name) => [name, captureOf(source, node, name)])),
+    captures,
     // Most matches are on lines that the change leaves alone, and nobody asks.
     get withinFunction(): boolean {
       return isWithinFunction(source, span);
@@ -79,7 +83,7 @@ export function findMatches(
       ? root
           .findAll(pattern.config)
           .filter(isWanted)
-          .map((node) => matchOf(source, pattern, node))
+          .map((node) => matchOf(source, spanOf(node), capturesOf(source, pattern, node)))
       : [],
   );
 }
