@@ -18,3 +18,17 @@ test("the README lists every page", () => {
   const readme = readFileSync("README.md", "utf8");
   expect(pages.filter((page) => page.startsWith("docs") && !readme.includes(`(${page})`))).toEqual([]);
 });
+
+test.each(pages)("the headings that %s links to exist", (page) => {
+  const slug = (heading) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\p{L}\d _-]/gu, "")
+      .replaceAll(" ", "-");
+  const links = [...readFileSync(page, "utf8").matchAll(/\]\((?!https?:)([^)#]*)#([^)]+)\)/g)];
+  const broken = links.filter(([, path, anchor]) => {
+    const headings = readFileSync(path ? join(dirname(page), path) : page, "utf8").matchAll(/^#+ (.*)/gm);
+    return !headings.some(([, heading]) => slug(heading) === anchor);
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});

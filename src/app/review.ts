@@ -27,6 +27,11 @@ export async function openCase(target: Target, options: ReviewOptions, host: Hos
   return { subject, policy: await loadPolicy(subject, options, host) };
 }
 
+function localDate(): string {
+  const now = new Date();
+  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
 function languageTag(language: string): string {
   if (/^[a-z]{2,3}(-[a-z]{4})?(-[a-z]{2}|-\d{3})?$/i.test(language))
     return language.replace(/^[a-z]+/i, (code) => code.toLowerCase());
@@ -56,7 +61,7 @@ export async function startReview(
     maxFiles: options.maxFiles ?? DEFAULT_MAX_FILES,
     failOn: options.failOn ?? null,
     dryRun: options.dryRun ?? false,
-    today: new Date().toISOString().slice(0, 10),
+    today: localDate(),
   });
 }
 

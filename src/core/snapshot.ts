@@ -14,6 +14,8 @@ export interface Snapshot {
   list(): Promise<readonly string[]>;
   /** Only the files at the root, where that is quicker than `list`. */
   listRoot?(): Promise<readonly string[]>;
+  /** Of a working tree: the listed files that git does not track. */
+  untracked?(): Promise<ReadonlySet<string>>;
   /** Text as in `FileChange.text`. Missing, binary, linked and oversized files are left out of the result. */
   read(paths: readonly string[]): Promise<ReadonlyMap<string, string>>;
   /** The lines that hold any of the whole words, in one pass. `extensions` (no dot) narrows the files. */

@@ -105,6 +105,7 @@ export async function findDocuments(
 ): Promise<{ documents: GuidelineDocument[]; notices: string[] }> {
   const prose = (await source.list()).filter((path) => PROSE.test(path) || /\.md$/i.test(path));
   const present = new Set(prose);
+  const untracked = await source.untracked?.();
   const notices = named
     .filter((glob) => !glob.startsWith("!") && !prose.some(scopeOf([glob])))
     .map(
@@ -129,6 +130,10 @@ export async function findDocuments(
       const [text, key] = [texts.get(path), `${path}\n${reach.scope}`];
       if (text === undefined || seen.has(key)) return [];
       seen.add(key);
+      if (untracked?.has(path)) {
+        notices.push(`No guideline was read from ${path}: it is untracked. Add it to git to let the model see it.`);
+        return [];
+      }
       if (text.length > LARGEST) notices.push(`No guideline was read from ${path}: it has over ${LARGEST} characters.`);
       const document = text.length > LARGEST ? null : documentOf(path, text, reach, folder);
       if (!document || !changed.some(document.covers)) return [];

@@ -95,6 +95,11 @@ export const SENTENCES: readonly Row[] = [
     "ガイドラインが長すぎるため、変更に近い部分だけを確認しました。",
   ],
   [
+    "No guideline was read from {}: it is untracked. Add it to git to let the model see it.",
+    "未从 $1 读取规范：该文件未被跟踪。将它加入 git 后模型才能读取。",
+    "$1 は追跡されていないため、ガイドラインとして読み込んでいません。モデルに渡すには git に追加してください。",
+  ],
+  [
     "No guideline was read from {}: it has over {w} characters.",
     "未从 $1 读取规范：超过 $2 个字符。",
     "$1 は $2 文字を超えるため、ガイドラインとして読み込んでいません。",

@@ -1,5 +1,5 @@
 import type { FileChange } from "../core/change.ts";
-import { linesOf } from "../core/lines.ts";
+import { linesOf, touches } from "../core/lines.ts";
 import { type Draft, draft } from "../core/outcome.ts";
 import type { Place } from "../core/review.ts";
 import type { Assignment } from "./assignment.ts";
@@ -105,6 +105,8 @@ export async function accountOf(
       });
     } else if (!anchor) {
       rejected.push({ ...found, reason: "The code that it quotes is not in the file." });
+    } else if (words && !touches(file, anchor.side, anchor)) {
+      rejected.push({ ...found, reason: "The change does not touch the line that breaks the guideline." });
     } else {
       // Models write "" where they mean null, and as a fix that would delete the line.
       const fixable = item.fix?.trim() && anchor.side === "new" && anchor.sure;

@@ -2,9 +2,11 @@ import { importCycles } from "../context/import-cycles.ts";
 import { referencesBetween } from "../context/references.ts";
 import { relatedCode } from "../context/related-code.ts";
 import type { Snippet } from "../context/snippet.ts";
-import type { FileChange } from "../core/change.ts";
-import { touches } from "../core/lines.ts";
+import type { FileChange, LineRange } from "../core/change.ts";
+import { mergeRanges, touches } from "../core/lines.ts";
 import { question } from "../core/question.ts";
+import { parseSide } from "../syntax/parse.ts";
+import { functionsOf } from "../syntax/symbols.ts";
 import type { Assignment } from "./assignment.ts";
 import { droppedUses } from "./dropped-uses.ts";
 import { allowanceFor, EFFORTS } from "./effort.ts";
@@ -27,6 +29,11 @@ function isShown(snippet: Snippet, pieces: readonly Piece[]): boolean {
   return numbers.includes(snippet.line) && numbers.includes(snippet.endLine);
 }
 
+async function changedFunctions(file: FileChange): Promise<LineRange[]> {
+  const source = await parseSide(file, "new");
+  return mergeRanges(source ? functionsOf(source).filter((span) => touches(file, "new", span)) : []);
+}
+
 /** The requests that look for defects in `files`, which are in path order. */
 export async function defectReadings(files: readonly FileChange[], assignment: Assignment): Promise<Reading[]> {
   const { subject, masker, skip, known, language } = assignment;
@@ -47,6 +54,9 @@ export async function defectReadings(files: readonly FileChange[], assignment: A
       allowance.overview * 0.3,
     ),
   ]);
+  const functions = new Map(
+    await Promise.all(files.map(async (file) => [file, await changedFunctions(file)] as const)),
+  );
   const standing = [
     languageLine(language, "titles, details, summary and praise"),
     section("The author says", [purpose.stated].filter(Boolean)),
@@ -73,7 +83,7 @@ export async function defectReadings(files: readonly FileChange[], assignment: A
       reported.text,
       section("Review this", batch.map(printPiece)),
     ];
-    // The id leaves out line numbers, the date, commit messages and code that the change does not touch. So a rebase
+    // The id leaves out line numbers, the date, commit messages and functions that the change does not touch. So a rebase
     // costs nothing, and a push costs only the requests whose patch, or whose related changed code, is new.
     // Whole files have no base to be moved to, so there any edit to related code is the author's, and counts.
     const relatedEdits = snippets.filter((snippet) => {
@@ -83,7 +93,7 @@ export async function defectReadings(files: readonly FileChange[], assignment: A
     const key = [
       assignment.effort,
       standing,
-      batch.map(patchOf),
+      batch.map((piece) => patchOf(piece, functions.get(piece.file))),
       [...relatedEdits.map(({ text }) => text), ...dropped(own)],
       closed,
       reported.key,

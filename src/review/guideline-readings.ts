@@ -55,7 +55,7 @@ export async function guidelineReadings(
       memo: layoutOf(batch),
       accept: guidelinesStatement,
     };
-    const key = [standing, batch.map(patchOf), reported.key];
+    const key = [standing, batch.map((piece) => patchOf(piece)), reported.key];
     readings.push({
       files: own,
       passages,

@@ -150,10 +150,12 @@ export function printAround(file: FileChange, range: LineRange): string {
   return printPiece({ file, rows });
 }
 
-/** A piece's patch without line numbers: what stays the same when a rebase moves the code or changes its surroundings. */
-export function patchOf({ file, rows }: Piece): string[] {
-  const near = rows.filter((_, index) =>
-    rows.slice(Math.max(0, index - PATCH_CONTEXT), index + PATCH_CONTEXT + 1).some(isChanged),
+/** A piece's patch, and its lines in `whole`, without their numbers: what stays the same when a rebase moves the code. */
+export function patchOf({ file, rows }: Piece, whole: readonly LineRange[] = []): string[] {
+  const near = rows.filter(
+    (row, index) =>
+      whole.some(({ line, endLine }) => row.line >= line && row.line <= endLine) ||
+      rows.slice(Math.max(0, index - PATCH_CONTEXT), index + PATCH_CONTEXT + 1).some(isChanged),
   );
   return [file.path, file.oldPath ?? "", ...near.map((row) => row.sign + row.text)];
 }

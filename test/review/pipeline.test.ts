@@ -153,25 +153,50 @@ describe("findings", () => {
     const base = { "AGENTS.md": "# Code\n\n- Never index an array by its length. Use `at`.\n" };
     const breaches = [
       claim({ guideline: "Never index an array" }),
-      claim({ line: 1, quote: "function last", guideline: "All functions need types" }),
+      claim({ guideline: "All functions need types", title: "No types" }),
     ];
     const { suggestions } = await (
       await setUp(reviewer(undefined, { guidelines: () => ({ breaches }) }), { base })
     ).run();
     expect(suggestions).toMatchObject([
-      { source: "model", guideline: null },
       {
         source: "guideline",
         guideline: { path: "AGENTS.md", line: 3, sentence: "Never index an array by its length." },
       },
+      { source: "model", guideline: null },
     ]);
+  });
+
+  test.each([undefined, { kind: "paths", paths: ["src"] }])(
+    "an untracked guideline reaches no model (%j)",
+    async (target) => {
+      const { repo, run, prompts } = await setUp(reviewer(), {
+        base: { "CLAUDE.md": "- Never use var. @notes.txt\n" },
+      });
+      repo.write({ "notes.txt": "- Never tell Bob about the merger.\n" });
+      expect((await run({ target })).notices).toEqual([expect.stringContaining("notes.txt: it is untracked")]);
+      expect(prompts("guidelines")).toEqual([expect.not.stringContaining("merger")]);
+    },
+  );
+
+  test("a breach on a line that the change leaves alone is withheld", async () => {
+    const breaches = [claim({ guideline: "All functions need types", line: 1, quote: "function last" })];
+    const base = { "AGENTS.md": "- All functions need types.\n" };
+    const { run } = await setUp(reviewer(undefined, { guidelines: () => ({ breaches }) }), { base });
+    expect(await run()).toMatchObject({ suggestions: [], withheld: [{ line: 1 }] });
   });
 
   test("the same breach in several places takes one thread", async () => {
     const base = { "AGENTS.md": "- Every line needs a comment.\n" };
     const guideline = "Every line needs a comment";
-    const breaches = [claim({ guideline, also: ["cart.ts:3"] }), claim({ guideline, line: 1, quote: "function last" })];
-    const { run } = await setUp(reviewer(undefined, { guidelines: () => ({ breaches }) }), { base });
+    const breaches = [
+      claim({ guideline, also: ["cart.ts:3"] }),
+      claim({ guideline, path: "src/b.ts", line: 1, quote: "b0 =" }),
+    ];
+    const { run } = await setUp(reviewer(undefined, { guidelines: () => ({ breaches }) }), {
+      base,
+      head: { "src/b.ts": filler("b", 1) },
+    });
     expect((await run()).suggestions).toMatchObject([
       { line: 2, inline: true, otherPlaces: [{ line: 3 }, { line: 1 }] },
     ]);
@@ -269,6 +294,19 @@ describe("cost", () => {
     );
     repo.git("rebase", "-q", "main", "work");
     expect(await run()).toMatchObject({ usage: { requests: 0 }, suggestions: [{ line: 16, symbol: "last" }] });
+  });
+
+  test("a rebase that edits the changed function is read again", async () => {
+    const withHead = (text, first) => text.replace("{\n", `{\n  ${first}\n${"  step();\n".repeat(5)}`);
+    const { repo, run } = await setUp(reviewer(), {
+      base: { "src/cart.ts": withHead(GOOD, "items.push(EMPTY);") },
+      head: { "src/cart.ts": withHead(BAD, "items.push(EMPTY);") },
+    });
+    await run();
+    repo.git("checkout", "-q", "main");
+    repo.commit({ "src/cart.ts": withHead(GOOD, "items.pop();") }, "Someone else's work");
+    repo.git("rebase", "-q", "main", "work");
+    expect((await run()).usage).toMatchObject({ requests: 1, cacheHits: 0 });
   });
 
   test("a push pays only for the request that it changes", async () => {

@@ -60,6 +60,7 @@ export function workTreeOf(repository: Repository): WorkTree {
       const leftOut = file?.presence === "sparse" && isRegular(file.mode) && content.kind === "unreadable";
       return leftOut ? blobContent(readObject, file.id) : content;
     }),
+    untracked: async () => (await listing()).untracked,
     search: (words, extensions) => grep(git, "--untracked", words, extensions),
   };
   return { repository, root, listing, index, files };
