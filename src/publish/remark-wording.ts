@@ -153,12 +153,12 @@ export const COMPOSED: readonly Row[] = [
   ["no model is named.", "未指定模型。", "モデルが指定されていません。"],
   [
     'the plumbline-ignore comment does nothing until it gives a reason, as in "{}".',
-    "plumbline-ignore 注释必须写明理由才会生效，例如“$1”。",
-    "plumbline-ignore コメントは理由がないと無効です（例：「$1」）。",
+    "`plumbline-ignore` 注释必须写明理由才会生效，例如“$1”。",
+    "`plumbline-ignore` コメントは理由がないと無効です（例：「$1」）。",
   ],
   [
     'the plumbline-ignore comment does nothing, because no rule that is on has the id "{w}".',
-    "plumbline-ignore 注释无效：没有启用 ID 为“$1”的规则。",
-    "ID が「$1」の有効なルールがないため、plumbline-ignore コメントは無効です。",
+    "`plumbline-ignore` 注释无效：没有启用 ID 为“$1”的规则。",
+    "ID が「$1」の有効なルールがないため、`plumbline-ignore` コメントは無効です。",
   ],
 ];
