@@ -1,5 +1,5 @@
+import { inLanguage } from "../core/language-choice.ts";
 import { counted } from "../report/coverage.ts";
-import { inLanguage } from "../report/wording.ts";
 import type { Cause, Verdict } from "./target.ts";
 
 interface FixWording {

@@ -1,3 +1,4 @@
+import { inLanguage } from "../core/language-choice.ts";
 import { BUILT_IN_PREFIX } from "./built-in.ts";
 import type { Rule } from "./rule.ts";
 
@@ -114,11 +115,11 @@ const JAPANESE: Texts = {
   ],
 };
 
-const TRANSLATIONS: Readonly<Record<string, Texts>> = { zh: CHINESE, ja: JAPANESE };
-
 /** A built-in rule in the review's language, if it has that wording. A team's own rules speak as they were written. */
 export function translatedRule(rule: Rule, language: string): Rule {
-  const texts = rule.builtIn && TRANSLATIONS[language.split("-")[0] ?? ""]?.[rule.id.slice(BUILT_IN_PREFIX.length)];
+  const texts =
+    rule.builtIn &&
+    inLanguage<Texts>(language, { en: {}, zh: CHINESE, ja: JAPANESE })[rule.id.slice(BUILT_IN_PREFIX.length)];
   if (!texts) return rule;
   const [name, content] = texts;
   return {

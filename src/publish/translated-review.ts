@@ -1,5 +1,5 @@
+import { inLanguage } from "../core/language-choice.ts";
 import type { Review } from "../core/review.ts";
-import { inLanguage } from "../report/wording.ts";
 import { COMPOSED, FILE_REASONS, SENTENCES } from "./remark-wording.ts";
 
 const HOLES = new Map([

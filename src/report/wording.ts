@@ -1,3 +1,4 @@
+import { inLanguage } from "../core/language-choice.ts";
 import { counted, grouped } from "./coverage.ts";
 
 const en = {
@@ -159,12 +160,4 @@ const ja: Wording = {
 /** Takes a tag such as `zh-CN`. Any language without wording of its own gets English. */
 export function wordingFor(language: string): Wording {
   return inLanguage(language, { en, zh, ja });
-}
-
-export function inLanguage<Words>(
-  language: string,
-  { en, zh, ja }: Readonly<Record<"en" | "zh" | "ja", Words>>,
-): Words {
-  const code = language.toLowerCase().split(/[-_]/)[0];
-  return code === "zh" ? zh : code === "ja" ? ja : en;
 }
